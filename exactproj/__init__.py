@@ -1,0 +1,27 @@
+"""Prove or refute matrix formulas, and judge float code by certified digits."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from exactproj.errors import ExactprojError as ExactprojError
+from exactproj.errors import InputError as InputError
+from exactproj.errors import NotCertified as NotCertified
+
+# Each name is imported on first use, so that the command line starts quickly.
+_HOMES: dict[str, str] = {}
+
+if TYPE_CHECKING:
+    pass
+
+__all__ = ["ExactprojError", "InputError", "NotCertified", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'exactproj' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"exactproj.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

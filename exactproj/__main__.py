@@ -1,0 +1,5 @@
+import sys
+
+from exactproj.cli import main
+
+sys.exit(main())

@@ -1,0 +1,49 @@
+"""The command line: it parses options and prints, and does nothing else.
+
+Each command is a module here with `configure(parser)` and `run(arguments) -> Status`.
+Only the module of the command that was asked for is imported.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from exactproj.errors import ExactprojError, Status
+
+COMMANDS = {
+    "check": "prove or refute the claims of .claim and Markdown files",
+    "replay": "check a certificate with the kernel alone",
+    "compute": "compute reference answers with certified digits",
+    "compare": "grade float results against certified ones",
+}
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="exactproj", description="Tells you whether your matrix mathematics is right."
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if words[:1] == [name]:
+            module = import_module(f"exactproj.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(words)
+    try:
+        return int(arguments.run(arguments))
+    except ExactprojError as error:
+        print(error, file=sys.stderr)
+        return error.status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Status.BAD_INPUT
+    except OSError as error:
+        print(f"{error.filename or 'exactproj'}: {error.strerror}", file=sys.stderr)
+        return Status.BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
