@@ -1,0 +1,1 @@
+"""The kernel: all that `proved` depends on after parsing."""
