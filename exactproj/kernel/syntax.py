@@ -31,8 +31,8 @@ class Variable:
 
 @dataclass(frozen=True)
 class Apply:
-    """`+ - * / ^` of two arguments; `neg ' inv pinv proj tr det rank sqrt abs sin cos tan` of
-    one; `I(n)`, `zeros(m, n)`, `ones(n)`, `unit(n, i)` and `eig(A, i)`."""
+    """`+ - * / ^` of two arguments; `neg ' inv pinv proj tr det rank sqrt abs sin cos tan` and
+    `rows` of one; `I(n)`, `zeros(m, n)`, `ones(n)`, `unit(n, i)` and `eig(A, i)`."""
 
     function: str
     args: tuple[Expr, ...]

@@ -1,0 +1,315 @@
+"""Matrix expressions in normal form: the laws of sums, products, transposes and traces.
+
+A `Poly` is a sum of terms, each a rational times some scalar atoms times a word of matrix
+letters. Equal normal forms denote equal matrices; the converse is the business of proofs.
+A size is a scalar `Poly` that is plainly a positive integer, so shapes need no type of their own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from operator import attrgetter
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+from zlib import crc32
+
+MOST_TERMS = 200_000
+LONGEST_WORD = 2_000
+
+Rational = int | Fraction
+Word = tuple["Node", ...]
+Monomial = tuple[Word, Word]  # the scalar atoms, sorted, and the letters
+
+
+class Rejected(Exception):
+    """A term is ill-formed or too large, or a rule does not apply."""
+
+
+def require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise Rejected(complaint)
+
+
+class Symbol(NamedTuple):
+    """Denotes a function: from indices to a size, or from indices and a shape to a matrix."""
+
+    name: str
+    is_size: bool = False
+    arity: int = 0
+
+
+class Node:
+    """A letter, a scalar atom or a formula. Equal nodes are one object."""
+
+    __slots__ = ("__weakref__", "args", "cols", "depth", "flip", "free", "key", "kind", "rows")
+
+    def __init__(self, kind: str, args: tuple[Any, ...], rows: Poly, cols: Poly) -> None:
+        self.kind, self.args, self.rows, self.cols = kind, args, rows, cols
+        self.flip: Node | None = None
+        inner = [arg for arg in args if not isinstance(arg, Symbol)]
+        self.free: frozenset[Symbol] = frozenset().union(*(arg.free for arg in inner))
+        self.depth: int = max((arg.depth for arg in inner), default=0)  # of nested binders
+        if kind == "var":
+            self.free |= {args[0]}
+        elif args and isinstance(args[0], Symbol):
+            self.free -= {args[0]}
+            self.depth += 1
+        # Fixes the order of atoms, the same in every run. A collision only hides an equality.
+        self.key: int = hash(tuple(map(_key, (kind, *args))))
+
+
+def _key(arg: object) -> int:
+    if isinstance(arg, Poly):
+        terms = sum(hash((2 * c, _keys(s), _keys(w))) for (s, w), c in arg.terms.items())
+        return terms if arg.is_scalar else terms + _key(arg.rows)
+    return arg.key if isinstance(arg, Node) else crc32(ascii(arg).encode())
+
+
+def _keys(word: Word) -> tuple[int, ...]:
+    return tuple([letter.key for letter in word])
+
+
+_by_key = attrgetter("key")
+_nodes: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
+
+
+def node(kind: str, args: tuple[Any, ...], shape: tuple[Poly, Poly] | None = None) -> Node:
+    found = _nodes.get((kind, args))
+    return found or _nodes.setdefault((kind, args), Node(kind, args, *(shape or (ONE, ONE))))
+
+
+class Poly:
+    """A matrix in normal form. The empty word is the identity."""
+
+    __slots__ = ("_free", "_hash", "cols", "rows", "terms")
+
+    def __init__(self, terms: dict[Monomial, Rational], rows: Poly, cols: Poly) -> None:
+        self.terms = terms
+        self.rows: Poly = ONE if rows.terms == ONE.terms else rows
+        self.cols: Poly = ONE if cols.terms == ONE.terms else cols
+        self._hash: int | None = None
+        self._free: frozenset[Symbol] | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Poly) and self.terms == other.terms and self.shape == other.shape
+        )
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(frozenset(self.terms.items()))
+        return self._hash
+
+    @property
+    def shape(self) -> tuple[Poly, Poly]:
+        return self.rows, self.cols
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.rows is ONE and self.cols is ONE
+
+    @property
+    def free(self) -> frozenset[Symbol]:
+        if self._free is None:
+            self._free = frozenset().union(*(atom.free for atom in self._mentioned()))
+        return self._free
+
+    @property
+    def depth(self) -> int:
+        return max((atom.depth for atom in self._mentioned()), default=0)
+
+    def atoms(self) -> list[Node]:
+        return [atom for scalars, word in self.terms for atom in scalars + word]
+
+    def _mentioned(self) -> list[Node]:
+        return self.atoms() + self.rows.atoms() + self.cols.atoms()
+
+    def constant(self) -> Rational | None:
+        """The rational c, if this is c I or a zero matrix."""
+        return self.terms.get(UNIT, 0) if self.terms.keys() <= {UNIT} else None
+
+    def scaled(self, factor: Rational) -> Poly:
+        return Poly({m: c * factor for m, c in self.terms.items() if factor}, *self.shape)
+
+    def __neg__(self) -> Poly:
+        return self.scaled(-1)
+
+    def __add__(self, other: Poly) -> Poly:
+        return total([self, other], *self.shape)
+
+    def __sub__(self, other: Poly) -> Poly:
+        return self + -other
+
+    def __mul__(self, other: Poly) -> Poly:
+        if self.is_scalar or other.is_scalar:
+            shape = other.shape if self.is_scalar else self.shape
+        else:
+            require(self.cols == other.rows, "the inner sizes of a product differ")
+            shape = self.rows, other.cols
+        require(len(self.terms) * len(other.terms) <= MOST_TERMS, "the expansion is too large")
+        terms: dict[Monomial, Rational] = {}
+        for (s, u), a in self.terms.items():
+            for (t, v), b in other.terms.items():
+                if (word := _join(u, v)) is not None:
+                    loops, word = _close_loop(word) if u and v else ((), word)
+                    scalars = s + t + loops
+                    m = (tuple(sorted(scalars, key=_by_key)) if scalars else (), word)
+                    terms[m] = terms.get(m, 0) + a * b
+        return Poly({m: c for m, c in terms.items() if c}, *shape)
+
+    @property
+    def T(self) -> Poly:
+        terms = {(s, _transposed(word)): c for (s, word), c in self.terms.items()}
+        return Poly(terms, self.cols, self.rows)
+
+
+UNIT: Monomial = ((), ())
+ONE = object.__new__(Poly)
+ONE.terms, ONE.rows, ONE.cols, ONE._hash, ONE._free = {UNIT: 1}, ONE, ONE, None, None
+
+
+def total(parts: Iterable[Poly], rows: Poly, cols: Poly) -> Poly:
+    terms: dict[Monomial, Rational] = {}
+    for part in parts:
+        require(part.shape == (rows, cols), "the shapes in a sum differ")
+        for monomial, c in part.terms.items():
+            terms[monomial] = terms.get(monomial, 0) + c
+    return Poly({m: c for m, c in terms.items() if c}, rows, cols)
+
+
+def number(value: Rational) -> Poly:
+    return ONE.scaled(value.numerator if value.denominator == 1 else value)
+
+
+def zeros(rows: Poly, cols: Poly) -> Poly:
+    require(is_size(rows) and is_size(cols), "a size is not a positive integer")
+    return Poly({}, rows, cols)
+
+
+def identity(order: Poly) -> Poly:
+    return Poly({UNIT: 1}, *zeros(order, order).shape)
+
+
+def lone(atom: Node) -> Poly:
+    is_scalar = atom.rows is ONE and atom.cols is ONE
+    return Poly({((atom,), ()) if is_scalar else ((), (atom,)): 1}, atom.rows, atom.cols)
+
+
+def is_natural(value: Poly) -> bool:
+    """Whether this is a polynomial in sizes with positive integer coefficients, or zero."""
+    return (
+        value.is_scalar
+        and all(c > 0 and c.denominator == 1 for c in value.terms.values())
+        and all(
+            (a.kind == "var" and a.args[0].is_size) or (a.kind == "sum" and is_size(a.args[2]))
+            for a in value.atoms()
+        )
+    )
+
+
+def is_size(value: Poly) -> bool:
+    return bool(value.terms) and is_natural(value)
+
+
+def columns(order: Poly, offset: Poly, width: Poly) -> Poly:
+    """`width` columns of the identity, after the first `offset`. Blocks are built from these."""
+    fits = is_size(width) and is_natural(offset) and is_natural(order - offset - width)
+    require(fits, "a block lies outside its matrix")
+    if width == order:
+        return identity(order)
+    return lone(node("columns", (order, offset, width), zeros(order, width).shape))
+
+
+def _transposed(word: Word) -> Word:
+    return tuple([letter.flip or _flip(letter) for letter in reversed(word)])
+
+
+def _flip(letter: Node) -> Node:
+    shape = letter.cols, letter.rows
+    if letter.kind in ("pinv", "sum", "diag"):  # these commute with transposition
+        letter.flip = node(letter.kind, (*letter.args[:-1], letter.args[-1].T), shape)
+    elif letter.kind == "sqrt":
+        letter.flip = letter
+    else:
+        letter.flip = letter.args[0] if letter.kind == "T" else node("T", (letter,), shape)
+    return letter.flip
+
+
+def _is_rows(letter: Node) -> bool:
+    return letter.kind == "T" and letter.args[0].kind == "columns"
+
+
+def _merge(a: Node, b: Node) -> Poly | None:
+    """The product of two pieces of an identity, where it is again such a piece, or zero."""
+    if a.kind == "columns" and b.kind == "columns":
+        return columns(a.args[0], a.args[1] + b.args[1], b.args[2])
+    if _is_rows(a) and _is_rows(b):
+        merged = _merge(b.args[0], a.args[0])
+        return merged and merged.T
+    if _is_rows(a) and b.kind == "columns":
+        (_, i, p), (_, j, q) = a.args[0].args, b.args
+        if i == j and p == q:
+            return identity(p)
+        if is_natural(j - i - p) or is_natural(i - j - q):
+            return zeros(p, q)
+        if is_natural(j - i) and is_natural(i + p - j - q):
+            return columns(p, j - i, q)
+        if is_natural(i - j) and is_natural(j + q - i - p):
+            return columns(q, i - j, p).T
+    return None
+
+
+_SELECTORS = ("columns", "T")
+
+
+def _join(u: Word, v: Word) -> Word | None:
+    """The word u v, or None if it is zero."""
+    if u and v and u[-1].kind in _SELECTORS and v[0].kind in _SELECTORS:
+        merged = _merge(u[-1], v[0])
+        if merged is not None:
+            left = _join(u[:-1], tuple(merged.atoms())) if merged.terms else None
+            return None if left is None else _join(left, v[1:])
+    require(len(u) + len(v) <= LONGEST_WORD, "a product is too long")
+    return u + v
+
+
+def _close_loop(word: Word) -> tuple[Word, Word]:
+    """Split off the stretch between two passages through size 1, which is a scalar.
+
+    Each factor of a product passes through size 1 at most once, so there is at most one stretch.
+    """
+    cuts = [i + 1 for i, letter in enumerate(word) if letter.cols is ONE]
+    if word and word[0].rows is ONE:
+        cuts.insert(0, 0)
+    if len(cuts) < 2:
+        return (), word
+    loop = _trace_word(word[cuts[0] : cuts[1]], ONE)
+    return tuple(loop.atoms()), word[: cuts[0]] + word[cuts[1] :]
+
+
+def _trace_word(word: Word, order: Poly) -> Poly:
+    if not word:
+        return order
+    if len(word) > 1 and word[0].kind in _SELECTORS and _merge(word[-1], word[0]) is not None:
+        turned = _join(word[1:], word[:1])
+        return number(0) if turned is None else _trace_word(turned, word[0].cols)
+    turns = [w[i:] + w[:i] for w in (word, _transposed(word)) for i in range(len(word))]
+    return lone(node("tr", min(turns, key=_keys)))
+
+
+def trace(matrix: Poly) -> Poly:
+    """Linear, and unchanged by turning or transposing a word."""
+    require(matrix.rows == matrix.cols, "the trace needs a square matrix")
+    parts = (
+        Poly({(scalars, ()): c}, ONE, ONE) * _trace_word(word, matrix.rows)
+        for (scalars, word), c in matrix.terms.items()
+    )
+    return total(parts, ONE, ONE)
+
+
+def product(factors: Sequence[Poly]) -> Poly:
+    result = factors[0]
+    for factor in factors[1:]:
+        result *= factor
+    return result

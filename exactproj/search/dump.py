@@ -1,0 +1,79 @@
+"""Write a theorem as the lines that `kernel.certificate.replay` reads."""
+
+from typing import Any
+
+from exactproj.kernel.binders import Value
+from exactproj.kernel.certificate import Line
+from exactproj.kernel.rules import Theorem
+from exactproj.kernel.terms import Node, Poly, Symbol, number
+
+
+def premises(theorem: Theorem) -> list[Theorem]:
+    flat = (part for arg in theorem.args for part in (arg if type(arg) is tuple else (arg,)))
+    return [part for part in flat if isinstance(part, Theorem)]
+
+
+def ancestry(theorem: Theorem) -> list[Theorem]:
+    """Every theorem of the proof, each after its premises."""
+    done: dict[Theorem, None] = {}
+    stack = [theorem]
+    while stack:
+        if waiting := [p for p in premises(stack[-1]) if p not in done]:
+            stack += waiting
+        else:
+            done[stack.pop()] = None
+    return list(done)
+
+
+def dump(theorem: Theorem) -> list[Line]:
+    writer = _Writer()
+    for step in ancestry(theorem):
+        writer.place(step)
+    return writer.lines
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.lines: list[Line] = []
+        self.placed: dict[object, int] = {}
+        self.written: dict[str, int] = {}
+
+    def place(self, item: Any) -> Any:
+        if type(item) is tuple:
+            return [self.place(part) for part in item]
+        if item not in self.placed:
+            self.placed[item] = self._describe(item)
+        return self.placed[item]
+
+    def _describe(self, item: Theorem | Node | Poly | Symbol | Value) -> int:
+        match item:
+            case Symbol():
+                return self._write(["symbol", *item])
+            case Value(body, indices):
+                return self._line("value", body, *indices)
+            case Theorem():
+                return self._line(item.rule, *item.args)
+            case Node():
+                return self._line(item.kind, *item.args)
+        if item.is_scalar and (c := item.constant()) is not None:
+            return self._write(["number", f"{c.numerator:x}", f"{c.denominator:x}"])
+        terms = []
+        for (scalars, word), c in item.terms.items():
+            factors = [self.place(atom) for atom in word + scalars]
+            if not word and not item.is_scalar:
+                factors.append(self._line("I", item.rows))
+            if c != 1 or not factors:
+                factors.append(self.place(number(c)))
+            terms.append(factors[0] if len(factors) == 1 else self._write(["multiply", *factors]))
+        if len(terms) == 1:
+            return int(terms[0])
+        return self._write(["add", *self.place(item.shape), *terms])
+
+    def _line(self, operation: str, *args: Any) -> int:
+        return self._write([operation, *self.place(args)])
+
+    def _write(self, line: Line) -> int:
+        place = self.written.setdefault(repr(line), len(self.lines))
+        if place == len(self.lines):
+            self.lines.append(line)
+        return place
