@@ -8,10 +8,14 @@ from exactproj.errors import InputError as InputError
 from exactproj.errors import NotCertified as NotCertified
 
 # Each name is imported on first use, so that the command line starts quickly.
-_HOMES: dict[str, str] = {}
+_HOMES: dict[str, str] = {
+    "ReadingNote": "readers",
+    "load": "readers",
+}
 
 if TYPE_CHECKING:
-    pass
+    from exactproj.readers import ReadingNote as ReadingNote
+    from exactproj.readers import load as load
 
 __all__ = ["ExactprojError", "InputError", "NotCertified", *_HOMES]
 

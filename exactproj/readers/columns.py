@@ -1,0 +1,97 @@
+"""A run of cells from one column of a table, and its exact value in the form that is needed."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from exactproj.errors import InputError
+from exactproj.readers import limits, numbers, planes
+from exactproj.readers.planes import Planes
+
+
+@dataclass(frozen=True)
+class Column:
+    """`cells` is a numeric array, or a sequence of texts or number objects.
+
+    `place(k)` names cell k in a message. `mark` is the decimal mark of text, where it is known.
+    """
+
+    cells: NDArray[Any] | Sequence[Any]
+    place: Callable[[int], str]
+    mark: str | None = None
+    is_text: bool = False
+
+    def numbers(self) -> list[fmpq]:
+        return self._each(lambda cell: numbers.exact(cell, self.mark))
+
+    def labels(self) -> list[str]:
+        cells = self.cells.tolist() if isinstance(self.cells, np.ndarray) else self.cells
+        labels = [str(cell).strip() for cell in cells]
+        for k, label in enumerate(labels):
+            if cells[k] is None or label in ("", "NA", "<NA>", "#N/A", "N/A", "NaT", "nan", "NaN"):
+                raise InputError(f"{self.place(k)}: the label is missing ({label!r})")
+        return labels
+
+    def array(self) -> NDArray[Any] | None:
+        """The cells, if they are finite floats or integers that NumPy holds."""
+        cells = self.cells
+        if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub":
+            return cells if np.isfinite(cells).all() else None
+        return None
+
+    def planes(self) -> Planes | None:
+        if (array := self.array()) is not None:
+            quick = planes.of_array(array)
+        else:
+            quick = planes.of_text(self.cells, self.mark) if self.is_text else None
+        return quick or planes.of_integers(*self.integers())
+
+    def integers(self) -> tuple[list[int], fmpq]:
+        """Integers, and the unit that they count."""
+        if (array := self.array()) is not None and array.dtype.kind == "i":
+            return array.tolist(), fmpq(1)
+        return over_one_denominator(self.numbers(), self.place(0))
+
+    def rounded(self, precision: str) -> "Column":
+        """The column as a program that works in float64 or float32 holds it."""
+        array = self.array()
+        if self.is_text and self.mark != "," and planes.is_plain(self.cells):
+            array = np.fromiter(map(float, self.cells), np.float64, len(self.cells))
+        if array is not None and array.dtype.kind == "f" and array.itemsize <= 8:
+            with np.errstate(over="ignore", under="ignore"):
+                below, nearest, above = (
+                    x.astype(precision)
+                    for x in (np.nextafter(array, -np.inf), array, np.nextafter(array, np.inf))
+                )
+            # Text goes through float64: that is safe unless it lands beside a tie of float32.
+            is_safe = not self.is_text or precision == "float64" or (below == above).all()
+            if is_safe and np.isfinite(nearest).all():
+                return replace(self, cells=nearest, is_text=False)
+        floats = self._each(lambda cell: numbers.rounded(numbers.exact(cell, self.mark), precision))
+        return replace(self, cells=np.array(floats), is_text=False)
+
+    def _each(self, convert: Callable[[Any], Any]) -> list[Any]:
+        done: list[Any] = []
+        try:
+            done.extend(map(convert, self.cells))
+        except numbers.BadNumber as cause:
+            raise InputError(f"{self.place(len(done))}: {cause}") from None
+        return done
+
+
+def over_one_denominator(values: Sequence[fmpq], place: str) -> tuple[list[int], fmpq]:
+    denominators = [int(value.q) for value in values]
+    common = 1
+    for denominator in set(denominators):
+        common = math.lcm(common, denominator)
+        if common.bit_length() > limits.NUMBER_BITS:
+            raise InputError(
+                f"{place}: the common denominator is over the limit of {limits.NUMBER_BITS:,} bits"
+            )
+    pairs = zip(values, denominators, strict=True)
+    return [int(value.p) * (common // q) for value, q in pairs], fmpq(1, common)
