@@ -193,6 +193,19 @@ def fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
+def simplified(value: Scalar) -> Scalar:
+    """The result of scalar arithmetic, in a form that can be compared with zero."""
+    return matrix_of([[value]])[0, 0]
+
+
+def matrix_of(rows: Sequence[Sequence[Scalar]]) -> Matrix:
+    if all(isinstance(x, int | Fraction) for row in rows for x in row):
+        return Rational(fmpq_mat([[fmpq(x.numerator, x.denominator) for x in row] for row in rows]))
+    from exactproj.subspaces.symbolic import from_sympy
+
+    return from_sympy(rows)
+
+
 def zeros(rows: int, columns: int) -> Matrix:
     return Rational(fmpq_mat(rows, columns))
 
