@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,20 +11,41 @@ from numpy.typing import NDArray
 
 from exactproj.errors import InputError
 from exactproj.readers import limits, numbers, planes
+from exactproj.readers.decimals import Decimals, scan_cells
 from exactproj.readers.planes import Planes
 
+_FOR_FLOAT = str.maketrans("Dd,", "ee.")
 
-@dataclass(frozen=True)
+
 class Column:
-    """`cells` is a numeric array, or a sequence of texts or number objects.
+    """`read()` gives a numeric array, or a sequence of texts or number objects.
 
-    `place(k)` names cell k in a message. `mark` is the decimal mark of text, where it is known.
+    `place(k)` names cell k in a message, and `mark` is the decimal mark of text, where it is known.
+    A column that comes with its `decimals` can be summed without ever being read cell by cell.
     """
 
-    cells: NDArray[Any] | Sequence[Any]
-    place: Callable[[int], str]
-    mark: str | None = None
-    is_text: bool = False
+    def __init__(
+        self,
+        read: Callable[[], Any],
+        place: Callable[[int], str],
+        mark: str | None = None,
+        decimals: Decimals | None = None,
+    ) -> None:
+        self._read, self.place, self.mark, self._decimals = read, place, mark, decimals
+
+    @cached_property
+    def cells(self) -> Any:
+        return self._read()
+
+    def __len__(self) -> int:
+        return len(self._decimals.end if self._decimals else self.cells)
+
+    def decimals(self) -> Decimals | None:
+        """The cells, if all are plain decimals in text."""
+        if self._decimals or isinstance(self.cells, np.ndarray):
+            return self._decimals
+        is_text = set(map(type, self.cells)) == {str}
+        return scan_cells(self.cells, self.mark) if is_text else None
 
     def numbers(self) -> list[fmpq]:
         return self._each(lambda cell: numbers.exact(cell, self.mark))
@@ -45,10 +66,10 @@ class Column:
         return None
 
     def planes(self) -> Planes | None:
-        if (array := self.array()) is not None:
-            quick = planes.of_array(array)
+        if decimals := self.decimals():
+            quick = planes.of_decimals(decimals)
         else:
-            quick = planes.of_text(self.cells, self.mark) if self.is_text else None
+            quick = None if (array := self.array()) is None else planes.of_array(array)
         return quick or planes.of_integers(*self.integers())
 
     def integers(self) -> tuple[list[int], fmpq]:
@@ -60,8 +81,9 @@ class Column:
     def rounded(self, precision: str) -> "Column":
         """The column as a program that works in float64 or float32 holds it."""
         array = self.array()
-        if self.is_text and self.mark != "," and planes.is_plain(self.cells):
-            array = np.fromiter(map(float, self.cells), np.float64, len(self.cells))
+        if is_text := self.decimals() is not None:
+            texts = "\n".join(self.cells).translate(_FOR_FLOAT).split("\n")
+            array = np.array(list(map(float, texts)))
         if array is not None and array.dtype.kind == "f" and array.itemsize <= 8:
             with np.errstate(over="ignore", under="ignore"):
                 below, nearest, above = (
@@ -69,11 +91,11 @@ class Column:
                     for x in (np.nextafter(array, -np.inf), array, np.nextafter(array, np.inf))
                 )
             # Text goes through float64: that is safe unless it lands beside a tie of float32.
-            is_safe = not self.is_text or precision == "float64" or (below == above).all()
+            is_safe = not is_text or precision == "float64" or (below == above).all()
             if is_safe and np.isfinite(nearest).all():
-                return replace(self, cells=nearest, is_text=False)
+                return Column(lambda: nearest, self.place)
         floats = self._each(lambda cell: numbers.rounded(numbers.exact(cell, self.mark), precision))
-        return replace(self, cells=np.array(floats), is_text=False)
+        return Column(lambda: np.array(floats), self.place)
 
     def _each(self, convert: Callable[[Any], Any]) -> list[Any]:
         done: list[Any] = []

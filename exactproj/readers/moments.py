@@ -51,7 +51,7 @@ class Chunk:
 
     def __init__(self, columns: Sequence[Column], degrees: Sequence[int]) -> None:
         self._columns = list(zip(columns, degrees, strict=True))
-        cuts = [planes.of_array(np.ones(len(columns[0].cells)))]
+        cuts = [planes.of_array(np.ones(len(columns[0])))]
         for column, degree in self._columns:
             if degree == 1:
                 cuts.append(column.planes())
@@ -76,7 +76,7 @@ class Chunk:
 
     def _as_rationals(self) -> NDArray[Any]:
         """For numbers so long or so far apart in size that planes would be too many."""
-        columns = [[fmpq(1)] * len(self._columns[0][0].cells)]
+        columns = [[fmpq(1)] * len(self._columns[0][0])]
         for column, degree in self._columns:
             columns += [[x * unit for x in power] for power, unit in _powers(column, degree)]
         return np.array(columns, object).T

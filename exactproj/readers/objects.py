@@ -1,6 +1,6 @@
 """Tables from Python objects: arrays, data frames, the matrices of other libraries, and lists."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import partial
 from typing import Any
 
@@ -41,18 +41,14 @@ class ArrayTable(Table):
         count, step = len(self._columns[0]), max(_CHUNK_CELLS // len(indices), 8 * len(indices))
         for start in range(0, count, step):
             progress.report(f"reading {self.origin}", start, count)
-            yield [self._column(j, start, start + step) for j in indices]
-
-    def _column(self, j: int, start: int, stop: int) -> Column:
-        place = partial(self._place, j, start)
-        array = self._columns[j][start:stop]
-        if array.dtype.kind in "fiub":
-            return Column(np.ascontiguousarray(array), place)
-        cells = array.tolist() if array.dtype.kind in "OUT" else list(array)
-        types = set(map(type, cells))
-        if types <= {float, np.float64}:
-            return Column(np.array(cells), place)
-        return Column(cells, place, self._mark, is_text=types == {str})
+            yield [
+                Column(
+                    partial(_cells, self._columns[j][start : start + step]),
+                    partial(self._place, j, start),
+                    self._mark,
+                )
+                for j in indices
+            ]
 
     def _place(self, j: int, start: int, k: int) -> str:
         column = repr(self.names[j]) if self.is_named else j + 1
@@ -80,6 +76,13 @@ def from_object(source: Any, origin: str, options: Options) -> ArrayTable:
         return ArrayTable(origin, [""] * len(columns), columns, options)
     columns = [_vector(cells, f"{origin}, column {name!r}") for name, cells in named]
     return ArrayTable(origin, [str(name) for name, _ in named], columns, options)
+
+
+def _cells(array: NDArray[Any]) -> NDArray[Any] | list[Any]:
+    if array.dtype.kind in "fiub":
+        return np.ascontiguousarray(array)
+    cells = array.tolist() if array.dtype.kind in "OUT" else list(array)
+    return np.array(cells) if set(map(type, cells)) <= {float, np.float64} else cells
 
 
 def _vector(cells: Any, origin: str) -> NDArray[Any]:
@@ -116,8 +119,7 @@ def _grid(source: Any, origin: str) -> NDArray[Any]:
 
 
 def _is_row(value: Any) -> bool:
-    unordered_or_text = str | bytes | Mapping | set | frozenset
-    is_scalar = isinstance(value, unordered_or_text) or getattr(value, "ndim", 1) == 0
+    is_scalar = isinstance(value, str | bytes | Mapping | Set) or getattr(value, "ndim", 1) == 0
     return isinstance(value, Iterable) and not is_scalar
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from exactproj.errors import InputError
 from exactproj.readers.numbers import PRECISIONS
 
+_DELIMITERS = ",;\t |:&~^"
+
 
 class ReadingNote(UserWarning):
     """A part of the input was left out. Nothing is left out without one."""
@@ -32,5 +34,7 @@ class Options:
             raise InputError(f"numbers can be read as float64 or float32, not as {self.as_!r}")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"the decimal mark must be '.' or ',', not {self.decimal!r}")
-        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
-            raise InputError(f"{self.delimiter!r} cannot be a delimiter: give one character")
+        if self.delimiter not in (None, *_DELIMITERS):
+            raise InputError(
+                f"the delimiter must be one of {_DELIMITERS!r}, not {self.delimiter!r}"
+            )

@@ -1,76 +1,107 @@
 """A table that arrives as rows of text cells, from a text file or a workbook."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from itertools import dropwhile, islice
+from functools import cache, partial
+from typing import NamedTuple
 
 from exactproj.errors import InputError
 from exactproj.readers.columns import Column
+from exactproj.readers.decimals import Decimals, scan_table
 from exactproj.readers.layout import Row, find_layout, is_blank, is_decoration
 from exactproj.readers.options import Options, note
 from exactproj.readers.table import Table
 
 _SAMPLE_ROWS = 500
 _SAMPLE_CELLS = 20_000
-_CHUNK_CELLS = 1 << 16
-_MOST_CHUNK_CELLS = 1 << 21
 _TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "mean", "average"}
+
+
+class _Cells(NamedTuple):
+    lines: list[int]
+    columns: list[tuple[str, ...]]
+
+
+class Batch(NamedTuple):
+    """Some rows, from line `start` on. Those of a text file come with their text."""
+
+    start: int
+    rows: Callable[[], Iterable[Row]]
+    text: str = ""
 
 
 class SheetTable(Table):
     def __init__(
-        self, origin: str, rows: Callable[[], Iterator[Row]], options: Options, delimiter: str
+        self, origin: str, batches: Callable[[], Iterator[Batch]], options: Options, delimiter: str
     ) -> None:
-        self._all_rows, self._skip, self._delimiter = rows, options.skip, delimiter
-        self._layout = find_layout(origin, sample(self._rows()), options, delimiter)
+        self._batches, self._skip, self._delimiter = batches, options.skip, delimiter
+        rows = (row for batch in batches() for row in batch.rows() if row[0] not in options.skip)
+        self._layout = find_layout(origin, sample(rows), options, delimiter)
         super().__init__(origin, self._layout.names, self._layout.label_columns, options.as_)
 
-    def _rows(self) -> Iterator[Row]:
-        rows = self._all_rows()
-        return (row for row in rows if row[0] not in self._skip) if self._skip else rows
-
     def _chunks(self, indices: Sequence[int]) -> Iterator[list[Column]]:
-        layout = self._layout
-        # The cost of closing a chunk grows as the square of the columns, so wide ones are longer.
-        size = min(
-            max(_CHUNK_CELLS // layout.width, 8 * len(indices)), _MOST_CHUNK_CELLS // layout.width
-        )
-        rows = self._whole_rows()
-        ending: list[Row] = []
-        while chunk := list(islice(rows, size)):
-            lines, cells = zip(*chunk, strict=True)
-            columns = list(zip(*cells, strict=True))
-            for j in sorted(set(range(layout.width)) - set(layout.columns)):
-                if not is_blank(columns[j]):
-                    line = next(line for line, row in chunk if row[j].strip())
-                    raise InputError(f"{self.origin}, line {line}: column {j + 1} was empty above")
-            ending = [*ending, *chunk[-2:]][-2:]
-            yield [
-                Column(
-                    columns[layout.columns[j]], partial(self._place, j, lines), layout.mark, True
-                )
-                for j in indices
-            ]
-        if not ending:
+        gaps: list[int] = []
+        last = None
+        for batch in self._batches():
+            split = cache(partial(self._split, batch, gaps))
+            scanned = self._scan(batch, indices)
+            if scanned or split().lines:
+                last = split
+                yield [self._column(j, split, scanned.get(j)) for j in indices]
+        if last is None:
             raise InputError(f"{self.origin}: holds no rows of numbers")
-        self._refuse_totals(ending)
+        if self.label_columns:
+            self._refuse_totals(last())
+        if gaps and gaps[0] < last().lines[-1]:
+            note(f"{self.origin}: left out empty lines or comments, the first at line {gaps[0]}")
 
-    def _whole_rows(self) -> Iterator[Row]:
-        """The rows of the table, each of the right width."""
-        width, first_line = self._layout.width, self._layout.first_line
-        gap, is_noted = 0, False
-        for row in dropwhile(lambda row: row[0] < first_line, self._rows()):
-            line, cells = row
+    def _column(self, j: int, split: Callable[[], _Cells], decimals: Decimals | None) -> Column:
+        k = self._layout.columns[j]
+        name = repr(self.names[j]) if self.is_named else k + 1
+        return Column(
+            lambda: split().columns[k],
+            lambda row: f"{self.origin}, line {split().lines[row]}, column {name}",
+            self._layout.mark,
+            decimals,
+        )
+
+    def _scan(self, batch: Batch, indices: Sequence[int]) -> dict[int, Decimals]:
+        """The numeric columns at once, if the batch is just regular rows of plain decimals."""
+        layout, text = self._layout, batch.text
+        if (
+            not text
+            or batch.start < layout.first_line
+            or len(layout.columns) < layout.width
+            or any(0 <= line - batch.start <= text.count("\n") for line in self._skip)
+            or any(sign in text and f"\n{sign}" in f"\n{text}" for sign in "#%`")
+        ):
+            return {}
+        if self._delimiter != " " and " " in text:
+            text = text.replace(self._delimiter + " ", self._delimiter)
+        if not (scan := scan_table(text, self._delimiter, layout.width, layout.mark)):
+            return {}
+        found = {j: scan.column(j, layout.width) for j in indices if j not in layout.label_columns}
+        plain = {j: decimals for j, decimals in found.items() if decimals}
+        return plain if len(plain) == len(found) else {}
+
+    def _split(self, batch: Batch, gaps: list[int]) -> _Cells:
+        layout, lines, rows = self._layout, [], []
+        for line, cells in batch.rows():
+            if line < layout.first_line or line in self._skip:
+                continue
             # Most rows pass this one test: no blank row or comment begins with these characters.
-            if len(cells) != width or cells[0][:1] < "+" or cells[0][0] == "`":
+            if len(cells) != layout.width or not "+" <= cells[0][:1] < "`":
                 if is_blank(cells) or is_decoration(cells, self._delimiter):
-                    gap = gap or line
+                    gaps[:] = gaps or [line]
                     continue
-                row = line, self._fitted(line, cells)
-            if gap and not is_noted:
-                note(f"{self.origin}: left out empty lines or comments, the first at line {gap}")
-                is_noted = True
-            yield row
+                cells = self._fitted(line, cells)
+            lines.append(line)
+            rows.append(cells)
+        columns = list(zip(*rows, strict=True))
+        for j in sorted(set(range(len(columns))) - set(layout.columns)):
+            for line, cell in zip(lines, columns[j], strict=True):
+                if cell.strip():
+                    raise InputError(f"{self.origin}, line {line}: column {j + 1} was empty above")
+        return _Cells(lines, columns)
 
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
         width, needed = self._layout.width, self._layout.columns[-1] + 1
@@ -81,20 +112,16 @@ class SheetTable(Table):
             )
         return (cells + [""] * width)[:width]
 
-    def _refuse_totals(self, ending: list[Row]) -> None:
-        line, cells = ending[-1]
-        for j in (self._layout.columns[k] for k in self._layout.label_columns):
-            label = cells[j].strip()
-            is_own = label in self.names or label == ending[0][1][j].strip()
+    def _refuse_totals(self, cells: _Cells) -> None:
+        line = cells.lines[-1]
+        for j in self._layout.label_columns:
+            *others, label = map(str.strip, cells.columns[self._layout.columns[j]])
+            is_own = label in self.names or label in others
             if label.rstrip(":").casefold() in _TOTALS and not is_own:
                 raise InputError(
                     f"{self.origin}, line {line}: {label!r} looks like a summary of the rows above;"
                     f" leave it out with --skip {line}, or give it another label"
                 )
-
-    def _place(self, j: int, lines: Sequence[int], k: int) -> str:
-        column = repr(self.names[j]) if self.is_named else self._layout.columns[j] + 1
-        return f"{self.origin}, line {lines[k]}, column {column}"
 
 
 def sample(rows: Iterable[Row]) -> list[Row]:

@@ -7,10 +7,9 @@ import sys
 import tempfile
 import weakref
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from tokenize import TokenError
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, BinaryIO, TypeAlias
 
 import numpy as np
 from flint import fmpq_mat, fmpz_mat
@@ -126,9 +125,11 @@ def _from_stream(stream: IO[bytes], origin: str, options: Options) -> Table:
 def _from_file(path: Path, origin: str, options: Options) -> Table:
     from exactproj.readers import market, text  # arrays need none of the readers of files
 
-    opener = partial(path.open, "rb")
-    with opener() as file:
-        signature = file.read(6)
+    def opener() -> BinaryIO:
+        return path.open("rb")
+
+    with opener() as start:
+        signature = start.read(6)
     if signature == b"\x93NUMPY":
         return from_object(_read_npy(path, origin), origin, options)
     if signature.startswith(b"PK\x03\x04"):
@@ -137,10 +138,10 @@ def _from_file(path: Path, origin: str, options: Options) -> Table:
         return workbook_table(origin, opener, options)
     if signature.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{origin}: is an old or encrypted Excel file; save it as xlsx or CSV")
-    lines = text.line_reader(origin, opener, options.encoding)
-    if next(lines(), "").lower().lstrip().startswith(market.BANNER):
-        return from_object(market.read_market(origin, lines()), origin, options)
-    return text.delimited_table(origin, lines, options)
+    file = text.TextFile(origin, opener, options.encoding)
+    if next(file.lines(), "").lower().lstrip().startswith(market.BANNER):
+        return from_object(market.read_market(origin, file.lines()), origin, options)
+    return text.delimited_table(file, options)
 
 
 def _read_npy(path: Path, origin: str) -> Any:

@@ -4,7 +4,7 @@ import csv
 import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -59,7 +59,9 @@ class Table(ABC):
             return rest
         if isinstance(wanted, str) and wanted not in self.names:
             wanted = next(csv.reader([" ".join(wanted.splitlines())], skipinitialspace=True))
-        return [self._find(name) for name in ([wanted] if np.isscalar(wanted) else wanted)]  # type: ignore[arg-type, union-attr]
+        if isinstance(wanted, str) or not isinstance(wanted, Iterable):
+            return [self._find(wanted)]
+        return [self._find(name) for name in wanted]
 
     def moments(self, names: Sequence[str], powers: Mapping[str, int] | None = None) -> Moments:
         """The moments of the columns, in one pass. `powers={"x": 3}` makes x, x^2 and x^3 of x."""
@@ -105,7 +107,7 @@ class Table(ABC):
         chunks, rows = [], 0
         for columns in self._numeric(names):
             chunks.append(columns)
-            rows += len(columns[0].cells)
+            rows += len(columns[0])
             limits.check_shape(self.origin, rows, len(names))
         arrays: list[list[Any]] = [[column.array() for column in columns] for columns in chunks]
         types = {None if array is None else array.dtype for part in arrays for array in part}

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import BinaryIO, TypeAlias
@@ -16,65 +17,84 @@ from exactproj.readers import limits
 from exactproj.readers.layout import Row
 from exactproj.readers.numbers import is_number
 from exactproj.readers.options import Options
-from exactproj.readers.sheets import SheetTable
+from exactproj.readers.sheets import Batch, SheetTable
 
 Opener: TypeAlias = Callable[[], BinaryIO]
-Lines: TypeAlias = Callable[[], Iterator[str]]
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932"]
 _DELIMITERS = "\t;|, "
-_BLOCK = 1 << 18
+_SAMPLE = 1 << 16
+_BLOCK = 1 << 22
 
 
-def line_reader(origin: str, opener: Opener, encoding: str | None) -> Lines:
-    if encoding is None:
-        with opener() as file:
-            encoding = chardet.detect(file.read(_BLOCK), include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise InputError(f"{origin}: is not text, an xlsx workbook or a .npy file")
-    return partial(_lines, origin, opener, encoding)
+class TextFile:
+    def __init__(self, origin: str, opener: Opener, encoding: str | None) -> None:
+        if encoding is None:
+            with opener() as file:
+                found = chardet.detect(file.read(_SAMPLE), include_encodings=_ENCODINGS)
+            if (encoding := found["encoding"]) is None:
+                raise InputError(f"{origin}: is not text, an xlsx workbook or a .npy file")
+        self.origin, self._opener, self._encoding = origin, opener, encoding
+
+    def blocks(self) -> Iterator[str]:
+        """Runs of whole lines. The first is short, since it is read several times."""
+        with self._opener() as file:
+            size, length = file.seek(0, io.SEEK_END), _SAMPLE
+            file.seek(0)
+            try:
+                text = io.TextIOWrapper(file, self._encoding, errors="backslashreplace")
+                while block := text.read(length):
+                    if len(rest := text.readline(limits.LINE_LENGTH)) == limits.LINE_LENGTH:
+                        raise InputError(
+                            f"{self.origin}: a line is over the limit of {len(rest):,} characters"
+                        )
+                    progress.report(f"reading {self.origin}", file.tell(), size)
+                    block, length = block + rest, _BLOCK
+                    yield block if block.endswith("\n") else block + "\n"
+            except (LookupError, UnicodeError) as error:
+                raise InputError(
+                    f"{self.origin}: cannot be read as {self._encoding} ({error})"
+                ) from None
+
+    def lines(self) -> Iterator[str]:
+        return (line for block in self.blocks() for line in _lines(block))
 
 
-def delimited_table(origin: str, lines: Lines, options: Options) -> SheetTable:
-    head = [line[:2000] for line in islice(filter(str.strip, lines()), 60)]
-    delimiter, skipped = options.delimiter, 0
-    if head and (hint := re.fullmatch(r'"?sep=([^"\r\n])"?\s*', head[0])):  # as Excel reads it
-        delimiter, skipped = delimiter or hint[1], 1
+def delimited_table(file: TextFile, options: Options) -> SheetTable:
+    head = [line[:2000] for line in islice(filter(str.strip, file.lines()), 60)]
+    delimiter = options.delimiter
+    if hint := re.fullmatch(r'"?sep=([\t ,;:|])"?\s*', next(file.lines(), "")):  # Excel's own note
+        delimiter, options = delimiter or hint[1], replace(options, skip=options.skip | {1})
     delimiter = delimiter or _find_delimiter(head)
-
-    def rows() -> Iterator[Row]:
-        return islice(_rows(origin, lines(), delimiter), skipped, None)
-
-    return SheetTable(origin, rows, options, delimiter)
+    return SheetTable(file.origin, partial(_batches, file, delimiter), options, delimiter)
 
 
-def _lines(origin: str, opener: Opener, encoding: str) -> Iterator[str]:
-    with opener() as file:
-        size = file.seek(0, io.SEEK_END)
-        file.seek(0)
-        try:
-            text = io.TextIOWrapper(file, encoding, errors="backslashreplace")
-            while block := text.read(_BLOCK) + text.readline(limits.LINE_LENGTH):
-                *whole, rest = block.split("\n")
-                if len(rest) >= limits.LINE_LENGTH:
-                    raise InputError(
-                        f"{origin}: a line is over the limit of {limits.LINE_LENGTH:,} characters"
-                    )
-                progress.report(f"reading {origin}", file.tell(), size)
-                yield from [*whole, rest] if rest else whole
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f"{origin}: cannot be read as {encoding} ({error})") from None
+def _lines(block: str) -> list[str]:
+    return block.split("\n")[:-1]
 
 
-def _rows(origin: str, lines: Iterable[str], delimiter: str, strict: bool = True) -> Iterator[Row]:
-    if delimiter == " ":
-        lines = (" ".join(line.split()) for line in lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    line = 1
+def _batches(file: TextFile, delimiter: str) -> Iterator[Batch]:
+    start, blocks = 1, file.blocks()
+    for block in blocks:
+        # A quoted cell may run on into the next block.
+        while '"' in block and block.count('"') % 2 and len(block) < limits.LINE_LENGTH:
+            if not (more := next(blocks, "")):
+                break
+            block += more
+        if delimiter == " " and any(gap in "\n" + block for gap in ("  ", "\t", " \n", "\n ")):
+            block = "".join([" ".join(line.split()) + "\n" for line in _lines(block)])
+        yield Batch(start, partial(_rows, file.origin, block, delimiter, start), block)
+        start += block.count("\n")
+
+
+def _rows(origin: str, block: str, delimiter: str, start: int) -> Iterator[Row]:
+    lines = io.StringIO(block) if '"' in block else _lines(block)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = start
     try:
         for cells in reader:
             yield line, cells
-            line = reader.line_num + 1
+            line = start + reader.line_num
     except csv.Error as error:
         raise InputError(
             f"{origin}, line {line}: a quotation mark is out of place, or a cell is too long"
@@ -85,7 +105,7 @@ def _rows(origin: str, lines: Iterable[str], delimiter: str, strict: bool = True
 def _find_delimiter(head: list[str]) -> str:
     """The first delimiter that sets numbers apart in a fair share of the lines."""
     splits = {
-        d: [cells for line in head for _, cells in _rows("", [line], d, strict=False)]
+        d: [next(csv.reader([line], delimiter=d, skipinitialspace=True)) for line in head]
         for d in _DELIMITERS
     }
     scores = {

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from functools import partial
+from itertools import islice
 from xml.etree.ElementTree import Element, ParseError
 from zipfile import BadZipFile, ZipFile
 
@@ -16,9 +17,10 @@ from exactproj.errors import InputError
 from exactproj.readers import limits
 from exactproj.readers.layout import Row
 from exactproj.readers.options import Options, note
-from exactproj.readers.sheets import SheetTable, sample
+from exactproj.readers.sheets import Batch, SheetTable, sample
 from exactproj.readers.text import Opener
 
+_BATCH_ROWS = 1024
 _DATE_FORMATS = {*range(14, 23), *range(27, 37), 45, 46, 47, *range(50, 59)}
 _DAMAGE = (BadZipFile, zlib.error, EOFError, ParseError, LookupError, ValueError, RuntimeError)
 
@@ -30,7 +32,12 @@ def workbook_table(origin: str, opener: Opener, options: Options) -> SheetTable:
         dates = _date_styles(_part(archive, "xl/styles.xml"))
     rows = partial(_rows, origin, opener, path, strings, dates)
     width = max((len(cells) for _, cells in sample(rows(0))), default=0)
-    return SheetTable(origin, partial(rows, width), options, "\t")
+    return SheetTable(origin, lambda: _batches(rows(width)), options, "\t")
+
+
+def _batches(rows: Iterator[Row]) -> Iterator[Batch]:
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        yield Batch(batch[0][0], batch.copy)
 
 
 @contextmanager
