@@ -9,11 +9,23 @@ from exactproj.errors import NotCertified as NotCertified
 
 # Each name is imported on first use, so that the command line starts quickly.
 _HOMES: dict[str, str] = {
+    "cca": "numerics",
+    "eigh": "numerics",
+    "lda": "numerics",
+    "pca": "numerics",
+    "regress": "numerics",
+    "svd": "numerics",
     "ReadingNote": "readers",
     "load": "readers",
 }
 
 if TYPE_CHECKING:
+    from exactproj.numerics import cca as cca
+    from exactproj.numerics import eigh as eigh
+    from exactproj.numerics import lda as lda
+    from exactproj.numerics import pca as pca
+    from exactproj.numerics import regress as regress
+    from exactproj.numerics import svd as svd
     from exactproj.readers import ReadingNote as ReadingNote
     from exactproj.readers import load as load
 

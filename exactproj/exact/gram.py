@@ -55,7 +55,8 @@ def _by_column_scales(array: NDArray[Any]) -> fmpq_mat:
             total += pairs[k, :, level - k].astype(object)
     lowest = int(tops.min())
     total <<= (tops[:, None] + tops - 2 * lowest).astype(object)
-    return fmpq_mat(total.tolist()) * fmpq(4) ** (lowest - WIDTH * (count - 1))
+    unit: fmpq = fmpq(4) ** (lowest - WIDTH * (count - 1))
+    return fmpq_mat(total.tolist()) * unit
 
 
 def _chunks(array: NDArray[Any]) -> Iterator[NDArray[Any]]:

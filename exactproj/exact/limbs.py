@@ -91,6 +91,7 @@ class Limbs:
         digits = np.zeros((max(map(len, stacks)), *shape))
         for (index, _), stack in zip(parts, stacks, strict=True):
             digits[(slice(len(stack)), *index)] = stack
+            digits[(slice(len(stack), None), *index)] = 0
         return Limbs(digits, exponent)
 
     @property
@@ -141,6 +142,17 @@ class Limbs:
             total += self.digits[k] * 2.0 ** (self.exponent + WIDTH * k - magnitude)
         return total, magnitude
 
+    def column_heads(self) -> tuple[Floats, NDArray[np.int64]]:
+        """The leading 40 bits or more of each column, and the `magnitude` of each column."""
+        peaks = np.abs(self.digits).max(axis=1)
+        tops = ((peaks > 0) * np.arange(len(peaks))[:, None]).max(axis=0)
+        columns = np.arange(len(tops))
+        heads = np.zeros(self.shape[::-1])
+        for k in range(3):
+            weights = (tops >= k) / BASE**k
+            heads += self.digits[np.maximum(tops - k, 0), :, columns] * weights[:, None]
+        return heads.T, self.exponent + WIDTH * tops + np.frexp(peaks[tops, columns])[1]
+
     def shifted(self, bits: int) -> Limbs:
         """self · 2^bits."""
         return Limbs(self.digits, self.exponent + bits)
@@ -177,6 +189,10 @@ class Limbs:
         for start, bits, digits, factor in terms:
             sums[start : start + len(digits)] += digits * (factor * 2.0**bits)
         return Limbs.carried(sums, exponent)
+
+    def __mul__(self, factor: int) -> Limbs:
+        columns = self.shape[1]
+        return self.scale_columns(Limbs.from_integers([factor] * columns, (1, columns)))
 
     def __matmul__(self, other: Limbs) -> Limbs:
         return self.times(other, self.exponent + other.exponent)

@@ -1,0 +1,76 @@
+"""Exact facts about the eigenvalues of A x = λ B x: what enclosures alone can never show."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from flint import fmpq, fmpq_mat, fmpq_poly, nmod_mat, nmod_poly
+
+from exactproj.exact import Limbs, Matrix, rank
+from exactproj.exact.modular import PRIME
+
+
+@dataclass(frozen=True, eq=False)
+class Pencil:
+    """A symmetric A and a symmetric B, the identity if None. Each fact is worked out once."""
+
+    a: Matrix
+    b: Matrix | None = None
+    known: dict[fmpq, int] = field(default_factory=dict)
+    """The multiplicities found so far."""
+
+    @property
+    def size(self) -> int:
+        return self.a.shape[0]
+
+    @property
+    def metric(self) -> Matrix:
+        return self.b or Matrix(Limbs.identity(self.size))
+
+    @cached_property
+    def scale(self) -> fmpq:
+        """The eigenvalues are this multiple of those of A's and B's limbs."""
+        return self.a.scale / self.b.scale if self.b else self.a.scale
+
+    @cached_property
+    def unit(self) -> fmpq:
+        """The eigenvalues are this multiple of those of A's and B's integers."""
+        return self.a.unit / self.b.unit if self.b else self.a.unit
+
+    def multiplicity(self, value: fmpq) -> int:
+        if value not in self.known:
+            ratio = value / self.scale
+            shifted = self.a.limbs
+            if value:
+                shifted = shifted * int(ratio.q) - self.metric.limbs * int(ratio.p)
+            self.known[value] = self.size - rank(Matrix(shifted))
+        return self.known[value]
+
+    @cached_property
+    def fewest_distinct(self) -> int:
+        """A quick lower bound on the number of distinct eigenvalues, nearly always sharp."""
+        reduced = nmod_mat(self.a.integers, PRIME)
+        if self.b:
+            metric = nmod_mat(self.b.integers, PRIME)
+            if metric.rank() < self.size:
+                return 1
+            reduced = metric.solve(reduced)
+        return _distinct_roots(reduced.charpoly())
+
+    @cached_property
+    def distinct(self) -> int:
+        return _distinct_roots(self._polynomial)
+
+    @cached_property
+    def rational_eigenvalues(self) -> list[fmpq]:
+        return [root * self.unit for root, _ in self._polynomial.roots()]
+
+    @cached_property
+    def _polynomial(self) -> fmpq_poly:
+        if self.b is None:
+            return fmpq_poly(self.a.integers.charpoly())
+        return fmpq_mat(self.b.integers).solve(fmpq_mat(self.a.integers)).charpoly()
+
+
+def _distinct_roots(polynomial: fmpq_poly | nmod_poly) -> int:
+    repeated = polynomial.gcd(polynomial.derivative())  # type: ignore[arg-type]
+    return int(polynomial.degree() - repeated.degree())

@@ -1,0 +1,146 @@
+"""Fast guesses at eigenvectors and canonical pairs. Nothing here is trusted."""
+
+from itertools import pairwise
+from math import isqrt
+
+import numpy as np
+
+from exactproj.certifier import Imprecise
+from exactproj.errors import InputError, NotCertified
+from exactproj.exact import Limbs, Matrix, rank
+from exactproj.exact.limbs import MAX_DIGITS, WIDTH
+from exactproj.numerics.lifting import lift
+
+_CLUSTER = 2.0**-22  # across a smaller relative gap, float64 cannot find 20 bits a step
+
+
+class NotDefinite(InputError):
+    """A matrix that should be positive definite is not. The message says what it is instead."""
+
+
+def diagonalize(a: Limbs, bits: int) -> tuple[Limbs, Limbs]:
+    """A row of ascending eigenvalues and orthonormal eigenvectors, to `bits` bits of ‖A‖.
+
+    Close eigenvalues are first refined together. Their block, shifted to zero, is a smaller
+    problem in which they are far apart.
+    """
+    size = a.shape[0]
+    floats, exponent = a.approximate()
+    values, vectors = np.linalg.eigh(floats)
+    excess = int(np.frexp(max(-values[0], values[-1]))[1])
+    values, top = np.ldexp(values, -excess), exponent + excess
+    count = max(1, -(-bits // WIDTH))
+    if 4 * count * size**2 > MAX_DIGITS:
+        raise NotCertified(
+            f"{bits:,} bits for a matrix of order {size:,} would take too much memory"
+        )
+    depth = min(count + 2, -((a.exponent - top) // WIDTH))
+    digits = a.aligned(top - WIDTH * depth)
+    stack = np.zeros((max(depth, len(digits)) + 1, size, size))
+    stack[: len(digits)] = digits
+    stack[depth - 1] += stack[depth] * 2**WIDTH  # the leading digit takes what carried out of it
+    apart = np.diff(values, prepend=values[0]) > _CLUSTER
+    x, m = lift(stack[depth - 1 :: -1].copy(), values, vectors, np.cumsum(apart), count)
+    basis = Limbs.carried(x[::-1], -WIDTH * count)
+    middle = Limbs.carried(m[::-1], top - WIDTH * (count + 1))
+    if middle.shape[0] == 1:
+        return middle, basis
+    return _split_blocks(middle, basis, [0, *np.flatnonzero(apart).tolist(), size], top - bits)
+
+
+def _split_blocks(middle: Limbs, basis: Limbs, cuts: list[int], floor: int) -> tuple[Limbs, Limbs]:
+    """Diagonalize the blocks of `middle` down to 2^floor, and turn the basis with them."""
+    size = middle.shape[0]
+    firsts = np.repeat(cuts[:-1], np.diff(cuts))
+    shifts = Limbs(middle.digits[:, None, firsts, firsts], middle.exponent)
+    centred = middle - Limbs(shifts.digits * np.eye(size), shifts.exponent)
+    offsets, turned = [], []
+    for start, stop in pairwise(cuts):
+        if stop - start == 1:
+            continue
+        places = slice(start, stop)
+        block = centred[places, places]
+        if not block.is_zero() and (bits := block.magnitude() - floor) > 4:
+            values, turn = diagonalize(block, bits)
+            offsets.append((np.s_[:, places], values))
+            lowest = basis.exponent - WIDTH
+            turned.append((np.s_[:, places], basis[:, places].times(turn, lowest).rounded(lowest)))
+    if not turned:
+        return shifts, basis
+    return (
+        shifts + Limbs.assemble((1, size), offsets),
+        Limbs.assemble(basis.shape, [(np.s_[:, :], basis), *turned]),
+    )
+
+
+def product(left: Limbs, right: Limbs, bits: int) -> Limbs:
+    """The product, to `bits` bits of the sizes of its factors."""
+    lowest = left.magnitude() + right.magnitude() - bits
+    return left.times(right, lowest).rounded(lowest)
+
+
+def whiten(b: Limbs, bits: int) -> tuple[Limbs, int]:
+    """A T with Tᵀ B T = I to `bits` bits, and the bits that work with T needs to deliver them."""
+    floats = np.linalg.eigvalsh(b.approximate()[0])
+    lost = int(np.log2(floats[-1] / floats[0])) + 1 if floats[0] > floats[-1] / 2**45 > 0 else 60
+    while True:
+        values, vectors = diagonalize(b, bits + lost)
+        sizes = values.integers()
+        if sizes[0] > 0 and sizes[0] << (lost + 2) > sizes[-1]:
+            roots = _inverse_roots(values, bits + lost)
+            whitener = vectors.scale_columns(roots)
+            return whitener.rounded(whitener.magnitude() - bits - lost), bits + lost
+        least = vectors[:, :1]
+        if least.column_dots(b @ least).integers()[0] < 0:
+            raise NotDefinite("it has a negative eigenvalue")
+        if (found := rank(Matrix(b))) < len(sizes):
+            raise NotDefinite(f"it is singular, of rank {found} and order {len(sizes)}")
+        resolved = sizes[0] << (bits + lost - 8) > sizes[-1]
+        lost = (sizes[-1] // sizes[0]).bit_length() if resolved else 2 * lost + bits
+
+
+def _inverse_roots(row: Limbs, bits: int) -> Limbs:
+    """1/√v for a row of positive v, each to `bits` bits."""
+    entries = row.integers()
+    shift = max(entries).bit_length() + 2 * bits
+    shift += (shift + row.exponent) % 2
+    roots = [isqrt((1 << shift) // entry) for entry in entries]
+    return Limbs.from_integers(roots, row.shape, -(shift + row.exponent) // 2)
+
+
+def eigenpairs(a: Limbs, b: Limbs | None, bits: int) -> tuple[Limbs, Limbs]:
+    """Ascending eigenvalues of A x = λ B x, and vectors with Xᵀ B X = I."""
+    if b is None:
+        return diagonalize(a, bits)
+    whitener, bits = whiten(b, bits)
+    # A may cancel against the whitener, so its sizes say too little about that of the product.
+    values, vectors = diagonalize(whitener.T @ (a @ whitener), bits)
+    return values, product(whitener, vectors, bits)
+
+
+def canonical_pairs(
+    gxx: Limbs, gxy: Limbs, gyy: Limbs, cross_rank: int, bits: int
+) -> tuple[Limbs, Limbs, Limbs]:
+    """Descending cosines, and the weights U and V: the singular triples of the whitened Gxy."""
+    p, q = gxy.shape
+    if p > q:
+        cosines, v, u = canonical_pairs(gyy, gxy.T, gxx, cross_rank, bits)
+        return cosines, u, v
+    (left, left_bits), (right, right_bits) = whiten(gxx, bits), whiten(gyy, bits)
+    bits = max(left_bits, right_bits)
+    if not cross_rank:
+        return Limbs(np.zeros((1, 1, p)), 0), left, right
+    cross = product(left.T, product(gxy, right, bits), bits)
+    squares, u = diagonalize(product(cross, cross.T, bits), bits)
+    squares, u = squares[:, ::-1][:, :cross_rank], u[:, ::-1]
+    if min(squares.integers()) <= 0:
+        raise Imprecise("a correlation is too small to tell from zero")
+    inverses = _inverse_roots(squares, bits)
+    v = product(cross.T, u[:, :cross_rank], bits).scale_columns(inverses).rounded(-bits)
+    if cross_rank < q:
+        unpaired = diagonalize(product(v, v.T, bits), bits)[1][:, : q - cross_rank]
+        v = Limbs.assemble((q, q), [(np.s_[:, :cross_rank], v), (np.s_[:, cross_rank:], unpaired)])
+    cosines = squares.scale_columns(inverses)
+    cosines = cosines.rounded(cosines.magnitude() - bits)
+    padded = Limbs.assemble((1, p), [(np.s_[:, :cross_rank], cosines)])
+    return padded, product(left, u, bits), product(right, v, bits)
