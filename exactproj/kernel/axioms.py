@@ -118,6 +118,12 @@ def penrose(a: Poly) -> Formula:
 
 
 @axiom
+def reciprocal(a: Poly) -> Formula:
+    """A real number is zero or has a reciprocal."""
+    return any_of(zero(scalar(a)), zero(a * pinv(a) - ONE))
+
+
+@axiom
 def rank_is_trace(a: Poly) -> Formula:
     """The rank of A is the trace of the projector on its range."""
     return zero(rank(a) - trace(a * pinv(a)))
