@@ -1,0 +1,207 @@
+"""From text to words, grouped into statements and proof steps; and errors that point back."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from exactproj.errors import InputError
+
+END = ""  # the word after each passage
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_WORD = re.compile(
+    rf"""[^\W\d{_RAISED}ᵀ](?:[^\W{_RAISED}ᵀ]|[\u0300-\u036f])*
+    | [0-9]*\.[0-9]+ | [0-9]+ | <=> | => | [<>!=]= | \.\.\. | \*\* | ⁻?[{_RAISED}]+
+    | "[^"]*" | \#.* | [^\s\u200b\ufeff]""",
+    re.VERBOSE,
+)
+_LOWERED = str.maketrans(_RAISED + "⁻", "0123456789-")
+_TYPOGRAPHIC = {
+    sign: plain
+    for plain, signs in {
+        "'": "’‘′´ᵀ",
+        "-": "−–—‐‑",
+        "*": "×·⋅∗",
+        "/": "÷∕",
+        "<=": "≤⩽⪯≼",
+        ">=": "≥⩾⪰≽",
+        "<": "≺",
+        ">": "≻",
+        "!=": "≠",
+        "=>": "⇒⟹",
+        "<=>": "⇔⟺",
+        "and": "∧",
+        "or": "∨",
+        "not": "¬",
+        "...": "…",
+    }.items()
+    for sign in signs
+}
+_OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
+_ONLY_STATEMENTS = ("let", "assume", "claim", "refute", "lemma", "import", "section")
+_STEP_WORDS = ("have", "obtain", "use", "case", "witness", "def", "induction", "...")
+_WIDEST_EXCERPT = 160
+
+
+class Line(NamedTuple):
+    """A line of code. In a Markdown list or quotation it is the tail of the file's line."""
+
+    number: int
+    code: str
+
+
+@dataclass
+class Passage:
+    """A statement or a proof step: `Source.words[start:stop]`."""
+
+    start: int
+    line: int
+    indent: int
+    is_step: bool
+    stop: int = 0
+    lines: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+
+class Source:
+    """The words of a file. Their columns are worked out only when someone asks."""
+
+    def __init__(self, text: str, file: str, markdown: bool) -> None:
+        self.file = file
+        text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+        self._text = text.split("\n")
+        self.words: list[str] = []
+        self.passages: list[Passage] = []
+        self._lines: list[Line] = []
+        self._starts: list[int] = []
+        self._in_proof = False
+        whole = [Line(number, code) for number, code in enumerate(self._text, 1)]
+        for chunk in _fences(text) if markdown else [whole]:
+            self._read(chunk)
+
+    def _read(self, chunk: list[Line]) -> None:
+        split = [(line, *_split(line.code)) for line in chunk]
+        coded = [(line, words) for line, words, _ in split if words]
+        margin = 0
+        if coded and (not self._in_proof or coded[0][1][0] in _ONLY_STATEMENTS):
+            margin = min(_indent(line.code) for line, _ in coded)
+        passage: Passage | None = None
+        comments: list[str] = []
+        brackets = 0
+        for line, words, comment in split:
+            if comment:
+                comments.append(comment.lstrip("#").strip())
+            if not words:
+                continue
+            indent = _indent(line.code) - margin
+            if passage is None or (brackets <= 0 and self._begins(words, indent)):
+                self._close(passage)
+                is_step = self._in_proof and indent > 0
+                self._in_proof = is_step or words[0] == "proof"
+                passage = Passage(len(self.words), line.number, indent, is_step)
+                self.passages.append(passage)
+                brackets = 0
+            self._lines.append(line)
+            self._starts.append(len(self.words))
+            self.words += words
+            code = line.code.removesuffix(comment).rstrip()
+            passage.lines.append(" " * max(indent - passage.indent, 0) + code.lstrip())
+            passage.comments += comments
+            comments = []
+            brackets += sum(map(code.count, _OPENING)) - sum(map(code.count, _CLOSING))
+        self._close(passage)
+        if passage and brackets > 0:
+            self._refuse_open_bracket(passage)
+
+    def _begins(self, words: list[str], indent: int) -> bool:
+        if not indent or not self._in_proof:
+            return not indent
+        first_step = not self.passages[-1].is_step
+        return first_step or words[0] in _STEP_WORDS or words in (["base"], ["step"])
+
+    def _close(self, passage: Passage | None) -> None:
+        if passage:
+            passage.stop = len(self.words)
+            self.words.append(END)
+
+    def _refuse_open_bracket(self, passage: Passage) -> None:
+        opened: list[int] = []
+        for at in range(passage.start, passage.stop):
+            if self.words[at] in _OPENING:
+                opened.append(at)
+            elif self.words[at] in _CLOSING and opened:
+                opened.pop()
+        if opened:
+            raise self.error(opened[0], "this bracket is never closed")
+
+    def _span(self, at: int) -> tuple[int, int, int]:
+        """The line number of a word, and the columns (from 0) where it starts and stops."""
+        row = bisect_right(self._starts, at) - 1
+        number, code = self._lines[row]
+        shift = len(self._text[number - 1]) - len(code)
+        place = at - self._starts[row]
+        stop = 0
+        for match in _WORD.finditer(code):
+            if match[0][0] == "#":
+                break
+            place -= len(_plain(match[0]))
+            stop = match.end()
+            if place < 0:
+                return number, max(shift + match.start(), 0), shift + stop
+        return number, shift + stop, shift + stop
+
+    def line(self, at: int) -> int:
+        return self._lines[bisect_right(self._starts, at) - 1].number
+
+    def touches(self, at: int) -> bool:
+        """Whether no space stands between this word and the one before it."""
+        line, start, _ = self._span(at)
+        before, _, stop = self._span(at - 1)
+        return (line, start) == (before, stop)
+
+    def error(self, at: int, cause: str, hint: str | None = None) -> InputError:
+        number, column, _ = self._span(at)
+        skipped = max(column - _WIDEST_EXCERPT // 2, 0) if column >= _WIDEST_EXCERPT else 0
+        excerpt = self._text[number - 1][skipped : skipped + _WIDEST_EXCERPT]
+        excerpt = "".join(c if c.isprintable() else " " for c in excerpt)
+        gutter = " " * len(str(number))
+        return InputError(
+            f"{self.file}:{number}:{column + 1}: {cause}\n {number} | {excerpt}\n"
+            f" {gutter} | {' ' * (column - skipped)}^" + (f"\nhint: {hint}" if hint else "")
+        )
+
+
+def _split(code: str) -> tuple[list[str], str]:
+    """The words of a line, and its comment."""
+    words: list[str] = _WORD.findall(code)
+    comment = words.pop() if words and words[-1][0] == "#" else ""
+    if not code.isascii():
+        words = [plain for word in words for plain in _plain(word)]
+    return words, comment
+
+
+def _plain(word: str) -> list[str]:
+    """What a sign that was pasted from a paper stands for."""
+    if word[-1] in _RAISED:
+        return ["^", *re.findall(r"-|\d+", word.translate(_LOWERED))]
+    return [_TYPOGRAPHIC.get(word, word)]
+
+
+def _indent(code: str) -> int:
+    return len(code[: len(code) - len(code.lstrip())].expandtabs(4))
+
+
+def _fences(text: str) -> Iterator[list[Line]]:
+    from markdown_it import MarkdownIt
+
+    reader = MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "text_join"])
+    for token in reader.parse(text):
+        if token.type == "fence" and token.map and re.match(r"(?i)\s*{?\.?exactproj\b", token.info):
+            codes = token.content.removesuffix("\n").split("\n")
+            yield [Line(number, code) for number, code in enumerate(codes, token.map[0] + 2)]
