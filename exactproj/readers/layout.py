@@ -60,6 +60,8 @@ def find_layout(origin: str, sample: list[Row], options: Options, delimiter: str
     if start == len(rows):
         raise InputError(f"{origin}: has a header, but no rows of numbers")
     data = [cells for _, cells in rows[start:] if len(cells) == width] or body
+    if start and not header and options.delimiter is None and delimiter == ",":
+        _refuse_split_decimals(origin, rows[start - 1], data)
     names = _names(origin, header, data, delimiter)
     if header and not any(names):
         header = None
@@ -160,6 +162,14 @@ def _first_of_body(rows: list[Row], top: int, header: Row | None) -> int:
     return top
 
 
+def _refuse_split_decimals(origin: str, above: Row, data: list[list[str]]) -> None:
+    if all(re.fullmatch(r"-?\d+,\d+", ",".join(cells)) for cells in data):
+        raise InputError(
+            f"{origin}, line {above[0]}: this could head one column with decimal commas (give"
+            " --delimiter ';'), or be the title of two columns (give --delimiter ',')"
+        )
+
+
 def _names(origin: str, header: Row | None, data: list[list[str]], delimiter: str) -> list[str]:
     width = len(data[0])
     if header is None:
@@ -176,12 +186,9 @@ def _names(origin: str, header: Row | None, data: list[list[str]], delimiter: st
         return names
     if delimiter == " ":
         return [""] * width  # a title, or names with spaces in them
-    hint = "--skip leaves a line out"
-    if delimiter == "," and len(names) < width:
-        hint += "; for decimal commas, give --delimiter ';'"
     raise InputError(
         f"{origin}, line {line}: the header has {len(names)} names, but the rows have {width}"
-        f" cells ({hint})"
+        f" cells (--skip {line} leaves the line out)"
     )
 
 
