@@ -1,0 +1,10 @@
+"""Exact instances of statements: counterexamples, and proof that hypotheses can be met.
+
+`search`, `sampling`, `mending` and `shrinking` only guess. What an instance is said to satisfy
+is decided by `logic` and the modules that it imports, which answer true, false or unknown.
+"""
+
+from exactproj.refuter.instance import Instance
+from exactproj.refuter.search import Findings, find_counterexample, find_instance
+
+__all__ = ["Findings", "Instance", "find_counterexample", "find_instance"]
