@@ -1,5 +1,6 @@
 """Write a theorem as the lines that `kernel.certificate.replay` reads."""
 
+from collections.abc import Container
 from typing import Any
 
 from exactproj.kernel.binders import Value
@@ -13,12 +14,13 @@ def premises(theorem: Theorem) -> list[Theorem]:
     return [part for part in flat if isinstance(part, Theorem)]
 
 
-def ancestry(theorem: Theorem) -> list[Theorem]:
-    """Every theorem of the proof, each after its premises."""
+def ancestry(theorem: Theorem, lemmas: Container[Theorem] = ()) -> list[Theorem]:
+    """Every theorem of the proof, each after its premises. The proofs of lemmas are left out."""
     done: dict[Theorem, None] = {}
     stack = [theorem]
     while stack:
-        if waiting := [p for p in premises(stack[-1]) if p not in done]:
+        is_lemma = stack[-1] in lemmas and stack[-1] is not theorem
+        if waiting := [p for p in premises(stack[-1]) if p not in done and not is_lemma]:
             stack += waiting
         else:
             done[stack.pop()] = None

@@ -1,0 +1,1 @@
+"""Equational reasoning: noncommutative polynomials with transposes, scalars and traces."""

@@ -1,0 +1,1 @@
+"""General facts, and the search for their useful instances."""

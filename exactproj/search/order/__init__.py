@@ -1,0 +1,1 @@
+"""Inequalities: linear arithmetic, and sums of squares."""

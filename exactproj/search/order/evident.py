@@ -1,0 +1,103 @@
+"""Sums of squares that can be read off the terms as they are written."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from exactproj.kernel.formulas import psd
+from exactproj.kernel.terms import ONE, Node, Poly, Word, identity, total
+from exactproj.search.algebra.alphabet import rational
+from exactproj.search.context import Context
+from exactproj.search.facts import Fact, psd_as
+from exactproj.search.factoring import factorings, spelled
+from exactproj.search.order import signs
+from exactproj.search.order.simplex import in_cone
+from exactproj.search.order.square import Square, Sum
+
+DEEPEST = 3
+
+
+def value_of(squares: Sum, like: Poly) -> Poly:
+    return total((square.value.scaled(c) for c, square in squares), *like.shape)
+
+
+def psd_from(ctx: Context, matrix: Poly, squares: Sum | None) -> Fact | None:
+    if squares is None:
+        return None
+    whole = signs.weighted_sum([(c, square.fact) for c, square in squares], matrix)
+    gap = ctx.vanishes(whole.matrix - matrix)
+    return gap and psd_as(whole, matrix, gap)
+
+
+def _weights(ctx: Context, size: Poly) -> list[Fact | None]:
+    return [None, *(f for f in ctx.psds if f.matrix.rows == size and size is not ONE)]
+
+
+def evident_squares(ctx: Context, matrix: Poly, depth: int = DEEPEST) -> Sum | None:
+    """Write a square matrix as Σ c h W'GW, with each W a part of one of its terms."""
+    ideal = ctx.ideal()
+    target = ideal.vector(matrix)
+    candidates = list(dict.fromkeys(_candidates(ctx, matrix)))
+    weights = in_cone(target, [ideal.vector(square.value) for square in candidates])
+    if weights is not None:
+        return [(rational(c), candidates[k]) for k, c in weights.items()]
+    if len(matrix.terms) < 9 and ideal.vector(matrix.T * matrix) == target:
+        return [(1, Square(matrix))]
+    return _from_parts(ctx, matrix, depth - 1) if depth else None
+
+
+def _candidates(ctx: Context, matrix: Poly) -> Iterator[Square]:
+    yield from (Square(identity(matrix.rows), g) for g in _weights(ctx, matrix.rows))
+    for left, right in ctx.shared.factors.get(matrix, ()):
+        if left == right.T:
+            yield Square(right)
+    for (scalars, word), c in matrix.terms.items():
+        h: tuple[Fact, ...] = ()
+        if scalars:
+            factor = spelled(scalars, ONE)
+            sign = ctx.side(psd(factor), 0) or ctx.side(psd(factor), 1) if c > 0 else None
+            if sign is None:
+                continue
+            h = (sign,)
+        for length in {len(word) // 2, max(0, len(word) - 1) // 2, len(word)}:
+            w = spelled(word[len(word) - length :], matrix.cols)
+            yield from (Square(w, g, h) for g in _weights(ctx, w.rows))
+
+
+def _from_parts(ctx: Context, matrix: Poly, depth: int) -> Sum | None:
+    """X'MX from M, a M from M, and a written sum from its two sides."""
+    for left, right in factorings(ctx.shared, matrix):
+        if left.is_scalar != right.is_scalar:
+            scalar, inner = (left, right) if left.is_scalar else (right, left)
+            if (squares := evident_squares(ctx, inner, depth)) and (h := ctx.side(psd(scalar), 1)):
+                return [(c, replace(square, h=(*square.h, h))) for c, square in squares]
+        elif right.constant() is None and len(right.terms) <= len(left.terms) + 2:
+            for outer, inner in factorings(ctx.shared, left):
+                mirrored = (
+                    outer.shape == right.T.shape
+                    and not inner.is_scalar
+                    and ctx.vanishes(outer - right.T)
+                )
+                if mirrored and (squares := evident_squares(ctx, inner, depth)):
+                    return [(c, square.applied(right)) for c, square in squares]
+    for part in ctx.shared.addends.get(matrix, ())[:1]:
+        first = evident_squares(ctx, part, depth)
+        if first and (second := evident_squares(ctx, matrix - part, depth)):
+            return [*first, *second]
+    return None
+
+
+def trace_square(ctx: Context, atom: Node) -> Square | None:
+    """A trace atom as tr(K W'GW)."""
+    word: Word = atom.args
+    ideal = ctx.ideal()
+    target = ideal.terms(spelled((atom,), ONE))
+    for turn in range(len(word)):
+        turned = word[turn:] + word[:turn]
+        for length in {len(word) // 2, (len(word) - 1) // 2, max(0, len(word) - 2) // 2}:
+            w = spelled(turned[:length], turned[0].rows)
+            for g in _weights(ctx, w.rows):
+                for k in _weights(ctx, w.cols) if g else [None]:
+                    square = Square(w, g, traced=True, k=k)
+                    if ideal.terms(square.value) == target:
+                        return square
+    return None

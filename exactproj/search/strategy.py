@@ -1,0 +1,140 @@
+"""Take a goal apart by its connectives, and try the tactics on what is left, cheapest first."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from exactproj.kernel.formulas import FALSE, Formula, all_of, negation
+from exactproj.search.budget import check_clock
+from exactproj.search.context import HARDEST, Context, alternatives, consequences, is_literal
+from exactproj.search.facts import Fact, generalised, infer, opened, subject
+from exactproj.search.tactics import cases, equations, functions, general, inequalities
+from exactproj.search.tactics.determinants import relate_determinants
+from exactproj.search.tactics.witnesses import by_witness
+
+
+class Stage(NamedTuple):
+    tactic: Callable[[Context, Formula, int], Fact | None]
+    since: int  # the first level at which it runs
+    learns: bool = True  # it adds to the context, so it does not run for a side condition
+
+
+ROUND = (
+    Stage(functions.define_functions, 1),
+    Stage(general.use_citations, 1),
+    Stage(general.instantiate_universals, 1),
+    Stage(general.propagate, 1),
+    Stage(functions.define_functions, 1),
+    Stage(equations.complete, 1),
+    Stage(functions.equal_arguments, 1),
+    Stage(equations.by_cancelling, 1, learns=False),
+    Stage(equations.by_gram, 1, learns=False),
+    Stage(equations.null_spaces, 1),
+    Stage(equations.complete_traces, 1),
+    Stage(functions.signs_of_atoms, 1),
+    Stage(inequalities.tight_bounds, 1),
+    Stage(inequalities.find_contradiction, 1),
+    Stage(inequalities.by_products, 1, learns=False),
+    Stage(relate_determinants, 1),
+    Stage(functions.invert_positives, 2),
+    Stage(general.use_library, 2),
+    Stage(general.propagate, 2),
+    Stage(functions.equal_arguments, 2),
+    Stage(functions.ranks_as_traces, 2),
+)
+LAST_RESORTS = (
+    Stage(inequalities.by_numerator, 1, learns=False),
+    Stage(cases.by_substitution, 1),
+    Stage(cases.by_last_index, 1),
+    Stage(inequalities.by_squares, 2, learns=False),
+    Stage(cases.by_strictness, 2),
+    Stage(cases.by_induction, 2),
+    Stage(cases.by_contradiction, 1),
+    Stage(cases.by_clause, 2),
+    Stage(cases.by_entries, 2),
+    Stage(inequalities.by_quadratic_form, 3),
+    Stage(inequalities.vanishing_squares, 3),
+)
+MOST_ROUNDS = 3
+
+
+def show(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    check_clock()
+    if goal in ctx.known:
+        return ctx.known[goal]
+    if ctx.absurd:
+        return infer(goal, ctx.absurd)
+    if goal is FALSE or is_literal(goal):
+        return _literal(ctx, goal, level)
+    if (parts := consequences(goal)) is not None:
+        return _each(ctx, goal, parts, level)
+    if goal.kind == "implies":
+        return ctx.supposing(goal.args[0], lambda inner: inner.show(goal.args[1], level))
+    if (options := alternatives(goal)) is not None:
+        return _some(ctx, goal, options, level)
+    if not level:
+        return None
+    if goal.kind == "forall":
+        inner, name = ctx.fork(), ctx.shared.fresh(goal.args[0])
+        fact = inner.show(opened(goal, name), level)
+        return fact and generalised(name, inner.seal(fact))
+    return by_witness(ctx, goal, level)
+
+
+def _each(ctx: Context, goal: Formula, parts: tuple[Formula, ...], level: int) -> Fact | None:
+    facts = []
+    for part in parts:
+        if (fact := ctx.show(part, level)) is None:
+            return None
+        facts.append(fact)
+        if ctx.ceiling:
+            ctx.add(fact)
+    return infer(goal, *facts)
+
+
+def _some(ctx: Context, goal: Formula, options: tuple[Formula, ...], level: int) -> Fact | None:
+    """Deny all options but one. That one is the option whose denial would help least."""
+    for option in options:
+        if fact := ctx.side(option):
+            return infer(goal, fact)
+    ranked = sorted(
+        options, key=lambda o: o.kind == "not" or (is_literal(o) and subject(o).is_scalar)
+    )
+    for effort in range(min(level, 1), level + 1):
+        for kept in ranked[: 1 + (effort > 1)]:
+            others = all_of(*(negation(option) for option in options if option is not kept))
+            if fact := ctx.supposing(others, lambda inner, k=kept, e=effort: inner.show(k, e)):  # type: ignore[misc]
+                return infer(goal, fact)
+    return None
+
+
+def _literal(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    if ctx.ceiling:
+        ctx.notice(goal)
+    else:
+        ctx.splitter.notice([goal])
+    if goal.kind != "zero" or not ctx.ceiling or not level or ctx.ideals:
+        if fact := inequalities.at_sight(ctx, goal, 0):
+            return fact
+    for effort in range(1, level + 1):
+        if not ctx.asides and effort > 1 and level == HARDEST:
+            ctx.shared.last = ctx, goal
+        for stage in _stages(ctx, effort):
+            if stage.since <= effort and (effort <= ctx.ceiling or not stage.learns):
+                check_clock()
+                stamp = ctx.stamp
+                fact = stage.tactic(ctx, goal, effort)
+                if not fact and (ctx.absurd or (ctx.stamp != stamp and ctx.ideals)):
+                    fact = inequalities.at_sight(ctx, goal, effort)
+                if fact:
+                    return fact
+    return None
+
+
+def _stages(ctx: Context, effort: int) -> Iterator[Stage]:
+    """The round is repeated for as long as it brings new equations."""
+    for _ in range(MOST_ROUNDS):
+        before = len(ctx.equations), len(ctx.universals)
+        yield from ROUND
+        if (len(ctx.equations), len(ctx.universals)) == before:
+            break
+    yield from LAST_RESORTS

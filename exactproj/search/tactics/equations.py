@@ -1,0 +1,165 @@
+"""Prove that a matrix is zero."""
+
+from collections.abc import Callable, Iterator
+
+from exactproj.kernel import axioms
+from exactproj.kernel.formulas import Formula
+from exactproj.kernel.functions import pinv
+from exactproj.kernel.terms import ONE, Node, Poly, identity, lone, product, trace
+from exactproj.search.algebra.alphabet import BY_LENGTH, BY_SIZE, ELIMINATING
+from exactproj.search.context import Context
+from exactproj.search.facts import Fact, combined, conjuncts, detach, traced, trivial
+from exactproj.search.order.evident import evident_squares, value_of
+from exactproj.search.order.square import Square, all_vanish
+from exactproj.search.tactics.functions import inverse_facts
+
+# The work that completion may do at each level, for each monomial order.
+WORK = (0, 6_000, 30_000, 120_000, 400_000, 1_500_000)
+MOST_TERMS = 60
+
+Undo = Callable[[Fact], Fact]
+
+
+def complete(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    """An equation is tried in each order; other goals only need good normal forms."""
+    if goal.kind != "zero":
+        if ctx.first_time("completed", level, len(ctx.equations)):
+            ctx.ideal().complete(WORK[level] // 4)
+        return None
+    work = WORK[level] // (8 if ctx.asides else 1)
+    for order in (BY_LENGTH,) if ctx.asides else (ELIMINATING, BY_LENGTH, BY_SIZE)[: level + 1]:
+        if fact := ctx.ideal(order).complete(work, goal.args[0]):
+            return fact
+    return None
+
+
+def complete_traces(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    """Relations among traces that no single rewriting shows."""
+    traces = ctx.atoms_of("tr")
+    if not traces:
+        return None
+    ideal = ctx.ideal()
+    engine, letters = ideal.engine, ideal.alphabet.letters
+    for atom in traces:
+        for scalars, _ in ideal.splitter.scalar(lone(atom)):
+            for char in scalars:
+                if letters[char].cycle and ctx.first_time("turned", char, len(engine.history)):
+                    engine.found += engine.trace_relations(char)
+    engine.overlap_in_traces(4 + 2 * level)
+    return ideal.complete(WORK[level] // 4, goal.args[0] if goal.kind == "zero" else None)
+
+
+def by_gram(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    """G = 0 if tr G'G = 0."""
+    if goal.kind != "zero":
+        return None
+    normal, gap = ctx.ideal().normal(goal.args[0])
+    if len(normal.terms) > MOST_TERMS // 3:
+        return None
+    fact = ctx.vanishes(normal.T * normal) or ctx.vanishes(normal * normal.T)
+    fact = traced(fact) if fact else ctx.vanishes(trace(normal.T * normal))
+    return fact and combined(gap, detach(axioms.gram_zero(normal), fact))
+
+
+def cleared(ctx: Context, matrix: Poly) -> tuple[list[Poly], Poly, Fact]:
+    """Clear denominators: reciprocals dᵢ and a numerator N, with the fact that M - Π dᵢ N = 0."""
+    factors: list[Poly] = []
+    parts: list[tuple[Poly, Fact, Poly]] = []
+    current = matrix
+    while len(current.terms) <= 10 * MOST_TERMS and len(factors) < 12:
+        scalars = dict.fromkeys(a for s, _ in current.terms for a in s if a.kind == "pinv")
+        usable = [(a, f[0]) for a in scalars if (f := inverse_facts(ctx, a.args[0]))]
+        if not usable:
+            break
+        atom, unit = max(usable, key=lambda pair: _height(pair[0]))
+        having, lacking = _divided(current, atom)
+        parts.append((-product([ONE, *factors]), unit, lacking))
+        factors.append(lone(atom))
+        current = having + atom.args[0] * lacking
+    return factors, current, combined(*parts) if parts else trivial(matrix)
+
+
+def _height(atom: Node) -> int:
+    return 1 + max((_height(a) for a in atom.args[0].atoms() if a.kind == "pinv"), default=0)
+
+
+def _divided(matrix: Poly, atom: Node) -> tuple[Poly, Poly]:
+    """M = atom · having + lacking."""
+    having, lacking = {}, {}
+    for (scalars, word), c in matrix.terms.items():
+        if atom in scalars:
+            place = scalars.index(atom)
+            having[scalars[:place] + scalars[place + 1 :], word] = c
+        else:
+            lacking[scalars, word] = c
+    return Poly(having, *matrix.shape), Poly(lacking, *matrix.shape)
+
+
+def by_cancelling(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    """Multiply out the inverses that stand first or last, as one does by hand."""
+    if goal.kind != "zero":
+        return None
+    layer: list[tuple[Poly, Undo]] = [(goal.args[0], lambda fact: fact)]
+    seen = set()
+    for _ in range(level + 2):
+        following = []
+        for matrix, undo in layer[: 6 * level]:
+            for smaller, back in _multiples(ctx, matrix):
+                normal, gap = ctx.ideal().normal(smaller)
+                if not normal.terms:
+                    return undo(back(gap))
+                if normal not in seen and len(normal.terms) <= MOST_TERMS:
+                    seen.add(normal)
+                    following.append((normal, _composed(undo, back, gap)))
+        layer = sorted(following, key=lambda pair: len(pair[0].atoms()))
+    return None
+
+
+def _composed(undo: Undo, back: Undo, gap: Fact) -> Undo:
+    return lambda fact: undo(back(combined(gap, fact)))
+
+
+def _multiples(ctx: Context, matrix: Poly) -> Iterator[tuple[Poly, Undo]]:
+    factors, numerator, gap = cleared(ctx, matrix)
+    if factors:
+        yield numerator, lambda fact: combined(gap, (product(factors), fact, ONE))
+    for end in (0, -1):
+        for letter in dict.fromkeys(word[end] for _, word in matrix.terms if word):
+            if letter.kind == "pinv" and (sides := inverse_facts(ctx, letter.args[0])):
+                yield _cancelled(matrix, letter, sides[end], on_left=end == 0)
+
+
+def _cancelled(matrix: Poly, letter: Node, unit: Fact, *, on_left: bool) -> tuple[Poly, Undo]:
+    g, m = lone(letter), letter.args[0]
+    if on_left:
+        return m * matrix, lambda fact: combined((g, fact, ONE), (-ONE, unit, matrix))
+    return matrix * m, lambda fact: combined((ONE, fact, g), (-matrix, unit, ONE))
+
+
+def null_spaces(ctx: Context, goal: Formula, level: int) -> None:
+    """If M + M' is a sum of squares, each of them vanishes on the null spaces of M and M'."""
+    for atom in ctx.atoms_of("pinv"):
+        m = atom.args[0]
+        if m.rows != m.cols or ("penrose", m) not in ctx.done or ("null", m) in ctx.done:
+            continue
+        if len(m.atoms()) < 2 or not ctx.first_time("null", m, level, len(ctx.psds)):
+            continue
+        for form in (m, m + m.T):
+            squares = evident_squares(ctx, form)
+            if squares and (gap := ctx.vanishes(value_of(squares, m) - form)):
+                break
+        else:
+            continue
+        ctx.first_time("null", m)
+        penrose = conjuncts(axioms.penrose(m))[0]
+        unit, twice = identity(m.rows), ONE.scaled(-1 if form is m else -2)
+        right, left = unit - pinv(m) * m, (unit - m * pinv(m)).T
+        for null, loss in (
+            (right, (twice * right.T, penrose, ONE)),
+            (left, (twice, penrose, left)),
+        ):
+            whole = combined((null.T, gap, null), loss)
+            equation = traced(whole)
+            parts = [(c, Square(s.w * null, s.g, s.h, traced=True)) for c, s in squares]
+            for fact in all_vanish(parts, equation):
+                ctx.add(fact, age=ctx.atoms[atom])

@@ -1,0 +1,148 @@
+"""What the functions in the context mean: pseudo-inverses, roots, ranks and angles."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import gcd, lcm
+
+from exactproj.kernel import axioms
+from exactproj.kernel.binders import TERMS
+from exactproj.kernel.formulas import Formula, negation, psd, zero
+from exactproj.kernel.functions import pinv
+from exactproj.kernel.terms import ONE, Node, Poly, identity, lone, number
+from exactproj.search.context import Context
+from exactproj.search.facts import Fact, congruent, conjuncts, given, psd_as, transposed
+from exactproj.search.order import signs
+from exactproj.search.order.evident import psd_from, trace_square
+from exactproj.search.order.linear import record_square
+from exactproj.search.order.square import Square
+
+LARGEST_MULTIPLE = 64
+
+
+def define_functions(ctx: Context, goal: Formula, level: int) -> None:
+    for denial in ctx.denials:
+        if denial.formula.args[0].kind == "zero" and denial.matrix.is_scalar:
+            ctx.add(signs.reciprocal(denial))
+    while fresh := [atom for atom in ctx.atoms if ctx.first_time("defined", atom)]:
+        for atom in fresh:
+            for fact in _definitions(ctx, atom):
+                ctx.add(fact, age=ctx.atoms[atom])
+
+
+def _definitions(ctx: Context, atom: Node) -> Iterator[Fact]:
+    if atom.kind == "pinv":
+        yield from _pseudo_inverse(ctx, atom.args[0])
+    elif atom.kind == "sqrt":
+        yield given(axioms.square_root(atom.args[0]))
+    elif atom.kind in ("sin", "cos") and ctx.first_time("angle", atom.args[0]):
+        yield from _angle(ctx, atom.args[0])
+    elif atom.kind == "det" and (order := atom.args[0].rows.constant()):
+        entries = len(ctx.splitter.selectors(atom.args[0].rows))
+        if order == entries <= axioms.LARGEST_EXPANSION:
+            yield given(axioms.det_expansion(atom.args[0]))
+
+
+def inverse_facts(ctx: Context, matrix: Poly) -> list[Fact] | None:
+    """GM = I and MG = I, if both stand among the facts."""
+    if matrix.rows != matrix.cols:
+        return None
+    unit, g = identity(matrix.rows), pinv(matrix)
+    sides = [g * matrix - unit, matrix * g - unit]
+    if all(zero(side) in ctx.known for side in sides):
+        return [ctx.known[zero(side)] for side in sides]
+    if all(zero(side.T) in ctx.known for side in sides):
+        return [transposed(ctx.known[zero(side.T)]) for side in sides]
+    return None
+
+
+def _pseudo_inverse(ctx: Context, matrix: Poly) -> Iterator[Fact]:
+    if inverse_facts(ctx, matrix) or (matrix.T != matrix and ("penrose", matrix.T) in ctx.done):
+        return
+    if matrix.is_scalar:
+        if denial := ctx.side(negation(zero(matrix))):
+            yield signs.reciprocal(denial)
+            return
+        yield given(axioms.reciprocal(matrix))
+    ctx.first_time("penrose", matrix)
+    yield given(axioms.penrose(matrix))
+
+
+def _angle(ctx: Context, angle: Poly) -> Iterator[Fact]:
+    """Build each angle from the largest angles of which all those in sight are multiples."""
+    if not angle.terms:
+        yield given(axioms.angle_sum(angle, angle))
+        return
+    (monomial, c), *others = angle.terms.items()
+    if others:
+        part = Poly({monomial: c}, ONE, ONE)
+    elif c < 0:
+        yield conjuncts(axioms.angle_sum(angle, angle))[2]
+        yield given(axioms.angle_sum(-angle, angle))
+        return
+    else:
+        seen = [k for atom in ctx.atoms_of("sin", "cos") if (k := atom.args[0].terms.get(monomial))]
+        unit = Fraction(gcd(*(k.numerator for k in seen)), lcm(*(k.denominator for k in seen)))
+        if not 1 < c / unit <= LARGEST_MULTIPLE:
+            yield conjuncts(axioms.angle_sum(angle, angle))[2]
+            return
+        part = Poly({monomial: 1}, ONE, ONE) * number(c / unit // 2 * unit)
+    yield given(axioms.angle_sum(part, angle - part))
+
+
+def equal_arguments(ctx: Context, goal: Formula, level: int) -> None:
+    """A function takes one value on matrices with one normal form."""
+    first: dict[object, Poly] = {}
+    for atom in ctx.atoms_of("pinv", "sqrt", "det", "rank", "sin", "cos", "eig"):
+        matrix, *rest = atom.args
+
+        def function(x: Poly, kind: str = atom.kind, rest: list[Poly] = rest) -> Poly:
+            return TERMS[kind](x, *rest)
+
+        forms = [matrix, matrix.T] if atom.kind == "pinv" else [matrix]
+        if not ctx.atoms[atom] or atom.kind == "rank":
+            normal = ctx.ideal().normal(matrix)[0]
+            simpler = atom.kind == "rank" and len(normal.atoms()) < len(matrix.atoms())
+            forms += [normal] * (normal.constant() is not None or simpler)
+        for form in forms:
+            other = first.setdefault((atom.kind, *rest, ctx.ideal().fingerprint(form)), form)
+            if other != form and not ctx.vanishes(function(form) - function(other)):
+                if equal := ctx.vanishes(form - other):
+                    ctx.add(congruent(function, form, other, equal), age=ctx.atoms[atom])
+
+
+def ranks_as_traces(ctx: Context, goal: Formula, level: int) -> None:
+    for atom in ctx.atoms_of("rank"):
+        if ctx.atoms[atom] <= level - 2:
+            ctx.add(given(axioms.rank_is_trace(atom.args[0])), age=level - 1)
+
+
+def signs_of_atoms(ctx: Context, goal: Formula, level: int) -> None:
+    """A trace that is a square, and the reciprocal of a number >= 0, are >= 0."""
+    if not ctx.first_time("signs", ctx.stamp, len(ctx.atoms)):
+        return
+    for atom in ctx.atoms_of("tr", "pinv"):
+        value = lone(atom)
+        if not value.is_scalar or psd(value) in ctx.known or ctx.atoms[atom] >= level:
+            continue
+        if atom.kind == "tr":
+            if (square := trace_square(ctx, atom)) and (
+                fact := psd_from(ctx, value, [(1, square)])
+            ):
+                record_square(ctx, square, square.fact)
+                ctx.add(fact)
+        elif sign := ctx.side(psd(atom.args[0]), 1):
+            fact = signs.multiple(sign, Square(value).fact)
+            gap = conjuncts(axioms.penrose(atom.args[0]))[1]
+            ctx.add(sign)
+            ctx.add(psd_as(fact, value, gap))
+
+
+def invert_positives(ctx: Context, goal: Formula, level: int) -> None:
+    """A positive scalar that stands as a factor in a rule can be cancelled."""
+    engine = ctx.ideal().engine
+    for rule in list(engine.rules):
+        common = set.intersection(*(set(s) for s, _ in rule.terms))
+        for char in sorted(common):
+            value = engine.alphabet.kernel_letter(char)
+            if denial := ctx.side(negation(zero(value))):
+                ctx.add(signs.reciprocal(denial), age=1)

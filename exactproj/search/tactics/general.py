@@ -1,0 +1,162 @@
+"""Use general facts: universals, cited lemmas and the library; and draw conclusions from clauses."""
+
+from itertools import islice
+
+from exactproj.kernel.binders import Value
+from exactproj.kernel.formulas import FALSE, Formula, negation
+from exactproj.kernel.terms import ONE, Poly, Rejected, Symbol, is_size
+from exactproj.search.context import Clause, Context, consequences
+from exactproj.search.facts import Fact, atoms_in, infer, specialised
+from exactproj.search.lemmas.instances import Instances, index_terms
+from exactproj.search.lemmas.schema import TOPICS, Schema
+
+MOST_CITED = 10
+
+
+def instantiate_universals(ctx: Context, goal: Formula, level: int) -> None:
+    """An index takes each value in sight, and a matrix whatever matches."""
+    for fact in ctx.universals:  # grows, as nested quantifiers come to the top
+        symbol = fact.formula.args[0]
+        if symbol.is_size and not symbol.arity and _speaks_of_members(fact.formula):
+            for index in _indices_for(ctx, fact.formula, level):
+                if ctx.first_time("instance", fact.formula, index):
+                    try:
+                        ctx.add(specialised(fact, Value(index)), age=1)
+                    except Rejected:
+                        continue
+            propagate(ctx, goal, 0)
+        elif ctx.asides < 2:
+            _add_instances(ctx, goal, Schema.of_universal("hypothesis", fact), {}, level)
+
+
+def _speaks_of_members(universal: Formula) -> bool:
+    """Whether the size is an index, and not the order of a matrix that is quantified inside."""
+    symbol = universal.args[0]
+    atoms = (
+        a
+        for a in atoms_in([universal], bound=True)
+        if a.kind == "var" and a.args[0] not in universal.free
+    )
+    return not any(
+        symbol in atom.rows.free | atom.cols.free and len(atom.args) == 3 for atom in atoms
+    )
+
+
+def _indices_for(ctx: Context, universal: Formula, level: int) -> list[Poly]:
+    terms = index_terms(ctx, int(level > 2))
+    members = (a for a in atoms_in([universal], bound=True) if a.kind in ("var", "eig"))
+    own = (index for a in members for index in a.args[3 if a.kind == "var" else 1 :])
+    if any(universal.args[0] in index.free and len(index.terms) > 1 for index in own):
+        terms += [term - ONE for term in terms if is_size(term - ONE)]
+    return terms + [ONE] * (level > 1)
+
+
+def _add_instances(
+    ctx: Context, goal: Formula | None, schema: Schema, values: dict[Symbol, Value], level: int
+) -> int:
+    found = list(
+        islice(
+            Instances(ctx, goal, int(level > 2)).of(schema, values, cited=True), MOST_CITED * level
+        )
+    )
+    for fact in found:
+        ctx.add(fact, age=int(len(found) > 1), guess=len(found) > 3)
+    return len(found)
+
+
+def use_citations(ctx: Context, goal: Formula | None, level: int) -> None:
+    for schema, values in ctx.cited if not ctx.asides else ():
+        if _add_instances(ctx, goal, schema, values, level):
+            ctx.shared.matched.add(schema.name)
+
+
+def use_library(ctx: Context, goal: Formula, level: int) -> None:
+    """Instances that bring in few new terms; more of them, and of their offspring, at each level."""
+    topics = TOPICS.intersection(atom.kind for atom in ctx.atoms)
+    search = Instances(ctx, goal, level - 2)
+    present = dict(ctx.atoms)
+    for schema in ctx.shared.lemmas().values():
+        if not _may_help(schema, topics, goal):
+            continue
+        kept = 0
+        for fact in islice(search.of(schema, {}, cited=False), 30 * (level - 1)):
+            atoms = [
+                a
+                for a in atoms_in([_conclusion(fact.formula)])
+                if a.kind in TOPICS or a.kind == "pinv"
+            ]
+            novel = [atom for atom in atoms if atom not in present]
+            if len(novel) <= (level if schema.topics else level - 2) and kept < 12 * (level - 1):
+                kept += 1
+                ctx.add(
+                    fact, guess=True, age=1 + max((present.get(a, 0) for a in atoms), default=0)
+                )
+
+
+def _may_help(schema: Schema, topics: frozenset[str], goal: Formula) -> bool:
+    if schema.topics:
+        # A fold can come out of a statement that had none, as aⁿ does from det(a I).
+        functions = schema.topics & {"rank", "det", "eig", "sqrt"}
+        return functions <= topics and bool(schema.topics & topics)
+    return goal.kind != "zero" or any(literal.kind == "zero" for literal in schema.conclusions)
+
+
+def _conclusion(formula: Formula) -> Formula:
+    return _conclusion(formula.args[1]) if formula.kind == "implies" else formula
+
+
+def propagate(ctx: Context, goal: Formula, level: int) -> None:
+    """Where all the options of a clause but one are ruled out, the last one holds."""
+    for effort in range(min(level, 3) + 1):
+        progress = True
+        while progress and not ctx.absurd:
+            progress = False
+            for clause in list(ctx.clauses):
+                if effort <= level - clause.guess and (
+                    effort == 0
+                    or ctx.first_time(
+                        "tried",
+                        clause.fact.formula,
+                        effort,
+                        level,
+                        goal if not clause.guess else None,
+                    )
+                ):
+                    progress |= _resolve(ctx, clause, effort)
+
+
+def _resolve(ctx: Context, clause: Clause, effort: int) -> bool:
+    options = clause.options
+    if any(option in ctx.known for option in options):
+        ctx.clauses.remove(clause)
+        return False
+    is_rule = clause.fact.formula.kind == "implies"
+    if is_rule and clause.guess and effort and _already_holds(ctx, options[1]):
+        ctx.clauses.remove(clause)
+        return False
+    refuted: list[Fact] = []
+    remaining: list[Formula] = []
+    for place, option in enumerate(options):
+        if len(remaining) > 1 or (place == len(options) - 1 and not remaining):
+            denial = None
+        elif is_rule and place:
+            denial = ctx.known.get(negation(option))
+        else:
+            denial = ctx.side(negation(option), effort if is_rule else min(effort, 1))
+        if denial:
+            refuted.append(denial)
+        else:
+            remaining.append(option)
+    if len(remaining) > 1:
+        return False
+    ctx.clauses.remove(clause)
+    if not remaining:
+        ctx.absurd = infer(FALSE, clause.fact)
+    else:
+        ctx.add(infer(remaining[0], clause.fact, *refuted), guess=clause.guess, age=clause.age)
+    return True
+
+
+def _already_holds(ctx: Context, formula: Formula) -> bool:
+    parts = consequences(formula) or (formula,)
+    return all(part.kind == "zero" and ctx.vanishes(part.args[0]) for part in parts)

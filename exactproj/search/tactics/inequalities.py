@@ -1,0 +1,191 @@
+"""Prove signs, and draw equations from them."""
+
+from exactproj.kernel import axioms
+from exactproj.kernel.formulas import FALSE, Formula, negation, psd, zero
+from exactproj.kernel.functions import pinv
+from exactproj.kernel.terms import ONE, Poly, number, product
+from exactproj.search.context import Context
+from exactproj.search.facts import (
+    Fact,
+    combined,
+    detach,
+    infer,
+    psd_as,
+    reversed_equation,
+    rewritten,
+    subject,
+)
+from exactproj.search.order import signs
+from exactproj.search.order.evident import evident_squares, psd_from, value_of
+from exactproj.search.order.linear import forced_zeros, known_bounds, show_scalar
+from exactproj.search.order.sos import sum_of_squares
+from exactproj.search.order.square import Square, all_vanish
+from exactproj.search.tactics.equations import WORK, cleared
+from exactproj.search.tactics.functions import inverse_facts
+
+# How many Gram entries a semidefinite problem may have, at each level.
+ENTRIES = (0, 0, 300, 1500, 5000, 12000)
+MOST_TERMS = 24
+
+
+def is_scalar_literal(goal: Formula) -> bool:
+    return goal is FALSE or subject(goal).is_scalar
+
+
+def at_sight(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    """By normal forms and linear arithmetic alone."""
+    if ctx.absurd:
+        return infer(goal, ctx.absurd)
+    if goal in ctx.known:
+        return ctx.known[goal]
+    if goal.kind == "zero":
+        if fact := ctx.vanishes(goal.args[0]):
+            return fact
+        if not (ctx.psds and (level or axioms.is_integer(goal.args[0]))):
+            return None
+    if is_scalar_literal(goal):
+        return show_scalar(ctx, goal, 1) or _same_sign(ctx, goal)
+    if goal.kind == "psd" and (fact := ctx.vanishes(goal.args[0])):
+        return signs.psd_of_zero(fact)
+    return _same_sign(ctx, goal)
+
+
+def _same_sign(ctx: Context, goal: Formula) -> Fact | None:
+    """A known literal of the same kind, about an equal matrix."""
+    if goal.kind not in ("psd", "not"):
+        return None
+    matrix, is_psd = subject(goal), goal.kind == "psd" or goal.args[0].kind == "psd"
+
+    def statement(x: Poly) -> Formula:
+        literal = psd(x) if is_psd else zero(x)
+        return literal if goal.kind == "psd" else negation(literal)
+
+    for fact in ctx.psds if goal.kind == "psd" else ctx.denials:
+        alike = fact.matrix.shape == matrix.shape and statement(fact.matrix) is fact.formula
+        if alike and (gap := ctx.vanishes(fact.matrix - matrix)):
+            return rewritten(statement, fact, fact.matrix, matrix, gap)
+    return None
+
+
+def by_products(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    if goal.kind == "psd" and (
+        fact := psd_from(ctx, goal.args[0], evident_squares(ctx, goal.args[0]))
+    ):
+        return fact
+    if not is_scalar_literal(goal) or (goal.kind == "zero" and level < 2):
+        return None
+    if goal.kind != "zero" and goal is not FALSE and axioms.is_integer(subject(goal)) and level < 3:
+        return None
+    return show_scalar(ctx, goal, 2 + (level > 2))
+
+
+def by_numerator(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    """A fraction is >= 0 if its numerator and denominators are."""
+    if goal.kind != "psd":
+        return None
+    factors, numerator, gap = cleared(ctx, goal.args[0])
+    if not factors or not ctx.first_time("numerator", goal, level, ctx.stamp):
+        return None
+    scale: list[Fact] = []
+    for place, factor in enumerate(factors):
+        sign = ctx.side(psd(factor), 1)
+        if sign is None:  # d N = d² (N / d), and d² >= 0
+            below, sign = factor.atoms()[0].args[0], Square(factor).fact
+            whole = product([*(fact.matrix for fact in scale), *factors[place:], numerator])
+            gap = combined(gap, (-whole, (inverse_facts(ctx, below) or [])[0], ONE))
+            numerator *= below
+        scale.append(sign)
+    inner = ctx.side(psd(numerator), level)
+    return inner and psd_as(signs.product_of([*scale, inner]), goal.args[0], reversed_equation(gap))
+
+
+def by_squares(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    if goal.kind == "psd":
+        matrix = goal.args[0]
+        if not matrix.is_scalar and not ctx.vanishes(matrix.T - matrix):
+            return None
+        return _as_squares(ctx, matrix, level) or (
+            _with_multiplier(ctx, matrix, level) if level > 2 else None
+        )
+    if goal is FALSE:
+        for bound in [b for b in reversed(known_bounds(ctx)) if b.strict][:level]:
+            if bound.strict and (fact := _as_squares(ctx, -bound.fact.matrix, level)):
+                return infer(FALSE, fact, bound.strict)
+    if goal.kind == "zero":
+        normal, gap = ctx.ideal().normal(goal.args[0])
+        square = Square(normal, traced=True)
+        if len(normal.terms) <= MOST_TERMS // 3 and (
+            fact := _as_squares(ctx, -square.value, level)
+        ):
+            return combined(gap, square.vanishing(signs.squeezed(square.fact, fact)))
+    return None
+
+
+def _as_squares(ctx: Context, matrix: Poly, level: int) -> Fact | None:
+    if fact := ctx.vanishes(matrix):
+        return signs.psd_of_zero(fact)
+    return psd_from(ctx, matrix, sum_of_squares(ctx, matrix, ENTRIES[level]))
+
+
+def _with_multiplier(ctx: Context, matrix: Poly, level: int) -> Fact | None:
+    """M >= 0 if s M is a sum of squares for some s > 0."""
+    strict = [b for b in known_bounds(ctx) if b.strict and b.fact.matrix.constant() is None]
+    for bound in strict[:3]:
+        s = bound.fact.matrix
+        if bound.strict and (scaled := _as_squares(ctx, s * matrix, level - 1)):
+            unit = signs.reciprocal(signs.nonzero(bound.strict))
+            whole = signs.product_of([bound.fact, Square(pinv(s)).fact, scaled])
+            return psd_as(whole, matrix, combined((s * pinv(s) + ONE, unit, matrix)))
+    return None
+
+
+def by_quadratic_form(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    """M >= 0 if x'Mx >= 0 for every x."""
+    if goal.kind != "psd" or goal.args[0].is_scalar:
+        return None
+    matrix = goal.args[0]
+    law = axioms.psd_definition(matrix)
+    symmetric = ctx.vanishes(matrix.T - matrix)
+    form = symmetric and ctx.show(law.formula.args[0].args[1], level - 1)
+    return symmetric and form and detach(law, symmetric, form)
+
+
+def find_contradiction(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    for denial in ctx.denials:
+        wanted = denial.formula.args[0]
+        hard = wanted.kind == "psd" and not denial.matrix.is_scalar
+        if (
+            fact := ctx.side(wanted, min(level, 2))
+            if hard
+            else wanted.kind == "zero" and ctx.vanishes(denial.matrix)
+        ):
+            ctx.absurd = infer(FALSE, fact, denial)
+    ctx.absurd = ctx.absurd or show_scalar(ctx, FALSE, 1)
+    return ctx.absurd and infer(goal, ctx.absurd)
+
+
+def tight_bounds(ctx: Context, goal: Formula, level: int) -> None:
+    """An inequality that is forced to be an equation is one, and its square vanishes."""
+    if ctx.psds and ctx.first_time("tight", ctx.stamp, level > 1):
+        for fact in list(forced_zeros(ctx, 1 + (level > 1))):
+            if not ctx.vanishes(fact.matrix):
+                ctx.add(fact)
+
+
+def vanishing_squares(ctx: Context, goal: Formula, level: int) -> None:
+    """Over the reals, a sum of squares is zero only if each square is."""
+    if not ctx.first_time("vanishing", level, len(ctx.equations), len(ctx.psds)):
+        return
+    for _ in range(3):
+        squares = sum_of_squares(ctx, number(0), ENTRIES[level])
+        equation = squares and ctx.vanishes(value_of(squares, ONE))
+        if not squares or not equation:
+            return
+        news = [fact for fact in all_vanish(squares, equation) if not ctx.vanishes(fact.matrix)]
+        if not news:
+            return
+        for fact in news:
+            ctx.add(fact)
+        ctx.ideal().complete(WORK[1])
+        if at_sight(ctx, goal, level):
+            return
