@@ -18,7 +18,6 @@ from numpy.typing import NDArray
 from exactproj.certifier.reals import Imprecise, Real, log2_above
 from exactproj.certifier.vectors import Vectors
 from exactproj.errors import InputError
-from exactproj.exact.limbs import WIDTH
 from exactproj.exact.multiprecision import mpf_array, mpf_near
 
 Digits = int | Literal["float64", "float32"]
@@ -88,7 +87,7 @@ class Precision:
         allowed = min(0, int(limbs.column_heads()[1].min()) - 3) - self.bits - 4
         if not vectors.error.is_zero() and (missing := log2_above(vectors.error) - allowed) > 0:
             raise Imprecise("a vector is known to too few digits", missing)
-        limbs = limbs.rounded(allowed - (allowed - limbs.exponent) % WIDTH)
+        limbs = limbs.rounded(allowed)
         if self.radix == 10:
             return mpf_array(limbs)
         unit = mpq(2) ** limbs.exponent

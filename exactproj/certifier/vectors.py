@@ -10,7 +10,7 @@ from flint import arb
 
 from exactproj.certifier.reals import Imprecise, log2_above
 from exactproj.exact import Limbs, Matrix
-from exactproj.exact.limbs import Floats
+from exactproj.exact.digits import Floats
 
 
 def norm(matrix: Limbs) -> arb:

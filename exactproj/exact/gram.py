@@ -8,7 +8,7 @@ from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
 
 from exactproj.errors import InputError
-from exactproj.exact.limbs import BASE, WIDTH, Floats
+from exactproj.exact.digits import BASE, WIDTH, Floats
 from exactproj.exact.matrix import Matrix
 
 _CHUNK = 1024  # rows cut into digits at a time: few enough to stay in the cache

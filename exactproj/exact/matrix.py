@@ -13,7 +13,8 @@ import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 from numpy.typing import NDArray
 
-from exactproj.exact.limbs import Floats, Limbs
+from exactproj.exact.digits import Floats
+from exactproj.exact.limbs import Limbs
 
 
 @dataclass(frozen=True, eq=False)

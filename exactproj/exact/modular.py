@@ -18,7 +18,7 @@ def independent_columns(matrix: Matrix) -> list[int]:
     if count == columns:
         return list(range(count))
     echelon = reduced.rref()[0]
-    return [next(j for j in range(i, columns) if echelon[i, j] != 0) for i in range(count)]
+    return [next(j for j in range(i, columns) if int(echelon[i, j])) for i in range(count)]
 
 
 def _best_reduction(matrix: Matrix) -> tuple[int, nmod_mat]:

@@ -1,5 +1,6 @@
 """Conversions between exact numbers and mpmath's, whatever mpmath's working precision is."""
 
+import gc
 from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
@@ -22,7 +23,18 @@ def mpf_near(value: mpq, bits: int) -> mpmath.mpf:
 def mpf_array(limbs: Limbs) -> NDArray[Any]:
     """The same matrix, exactly, as an array of mpf."""
     entries = limbs.integers()
-    numbers = map(mpmath.mp.make_mpf, map(from_man_exp, entries, repeat(limbs.exponent)))
+    # These objects can hold no cycle, and looking for one among them would triple the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        numbers = list(map(object.__new__, repeat(mpmath.mpf, len(entries))))
+        for number, parts in zip(
+            numbers, map(from_man_exp, entries, repeat(limbs.exponent)), strict=True
+        ):
+            number._mpf_ = parts
+    finally:
+        if collecting:
+            gc.enable()
     return np.fromiter(numbers, object, len(entries)).reshape(limbs.shape)
 
 

@@ -8,10 +8,12 @@ import numpy as np
 from exactproj.certifier import Imprecise
 from exactproj.errors import InputError, NotCertified
 from exactproj.exact import Limbs, Matrix, rank
-from exactproj.exact.limbs import MAX_DIGITS, WIDTH
+from exactproj.exact.digits import BASE, WIDTH, Floats
+from exactproj.exact.limbs import MAX_FLOATS
 from exactproj.numerics.lifting import lift
 
 _CLUSTER = 2.0**-22  # across a smaller relative gap, float64 cannot find 20 bits a step
+_OVERHANG = 9  # bits
 
 
 class NotDefinite(InputError):
@@ -28,24 +30,34 @@ def diagonalize(a: Limbs, bits: int) -> tuple[Limbs, Limbs]:
     floats, exponent = a.approximate()
     values, vectors = np.linalg.eigh(floats)
     excess = int(np.frexp(max(-values[0], values[-1]))[1])
-    values, top = np.ldexp(values, -excess), exponent + excess
+    apart = np.diff(np.ldexp(values, -excess), prepend=-np.inf) > _CLUSTER
+    top = exponent + excess  # ‖A‖ < 2^top
     count = max(1, -(-bits // WIDTH))
-    if 4 * count * size**2 > MAX_DIGITS:
+    if 4 * count * size**2 > MAX_FLOATS:
         raise NotCertified(
             f"{bits:,} bits for a matrix of order {size:,} would take too much memory"
         )
-    depth = min(count + 2, -((a.exponent - top) // WIDTH))
-    digits = a.aligned(top - WIDTH * depth)
-    stack = np.zeros((max(depth, len(digits)) + 1, size, size))
-    stack[: len(digits)] = digits
-    stack[depth - 1] += stack[depth] * 2**WIDTH  # the leading digit takes what carried out of it
-    apart = np.diff(values, prepend=values[0]) > _CLUSTER
-    x, m = lift(stack[depth - 1 :: -1].copy(), values, vectors, np.cumsum(apart), count)
-    basis = Limbs.carried(x[::-1], -WIDTH * count)
-    middle = Limbs.carried(m[::-1], top - WIDTH * (count + 1))
-    if middle.shape[0] == 1:
+    # A leading digit that is a little too large can save a digit of A, and a shift of all of them.
+    overhang = (top - a.exponent) % WIDTH
+    unit = top - overhang if apart.all() and overhang <= _OVERHANG else top
+    scaled = np.ldexp(values, exponent - unit)
+    x, m = lift(_leading_digits(a, unit, count + 2), scaled, vectors, np.cumsum(apart), count)
+    basis = Limbs.carried(x[::-1], -WIDTH * len(x))
+    middle = Limbs.carried(m[::-1], unit - WIDTH * len(m))
+    if apart.all():
         return middle, basis
-    return _split_blocks(middle, basis, [0, *np.flatnonzero(apart).tolist(), size], top - bits)
+    return _split_blocks(middle, basis, [*np.flatnonzero(apart).tolist(), size], top - bits)
+
+
+def _leading_digits(a: Limbs, unit: int, most: int) -> Floats:
+    """The digits of A / 2^unit after the point, highest first. The first takes any whole part."""
+    depth = max(1, min(most, -((a.exponent - unit) // WIDTH)))
+    digits = a.aligned(unit - WIDTH * depth)
+    stack = np.zeros((depth, *a.shape))
+    stack[: len(digits)] = digits[:depth]
+    if len(digits) > depth:
+        stack[-1] += digits[depth] * BASE
+    return stack[::-1]
 
 
 def _split_blocks(middle: Limbs, basis: Limbs, cuts: list[int], floor: int) -> tuple[Limbs, Limbs]:

@@ -3,13 +3,15 @@
 X and M gain a digit at each step. The residual A X - X M and the defect Xᵀ X - I are kept exactly,
 digit by digit, by adding the products that the new digits bring. Their leading 53 bits give
 Newton's correction in float64, and that is the next digit.
+
+Inside, every matrix is held transposed, so that each vector is contiguous in memory.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exactproj import progress
-from exactproj.exact.limbs import BASE, Floats
+from exactproj.exact.digits import BASE, Floats
 
 _WINDOW = np.array([1, 1 / BASE, 1 / BASE**2])
 
@@ -23,16 +25,17 @@ def lift(
     and `clusters` numbers the block of each. If all blocks are single, M is a row: its diagonal.
     """
     size = len(values)
-    blocks = clusters[-1] + 1 < size
+    blocks = clusters[-1] - clusters[0] + 1 < size
     inside = clusters[:, None] == clusters
-    gaps = values - values[:, None]
-    reciprocals = np.where(inside, 0.0, 1 / np.where(inside, 1.0, gaps))
+    gaps = values[:, None] - values
+    reciprocals = 1 / np.where(inside, np.inf, gaps * BASE)
     times = np.matmul if blocks else np.multiply
-    start, one = (np.diag(values), np.eye(size)) if blocks else (values[None], 1.0)
+    start, one = (np.diag(values), np.eye(size)) if blocks else (values[:, None], 1.0)
+    basis = np.ascontiguousarray(vectors.T)
 
     x = np.empty((count, size, size))
     m = np.zeros((count + 1, *start.shape))
-    x[0], m[0] = np.rint(vectors * BASE), np.rint(start * BASE)
+    x[0], m[0] = np.rint(basis * BASE), np.rint(start * BASE)
     m[1] = np.rint((start * BASE - m[0]) * BASE)
     residual = np.zeros((count + 2, size, size))
     defect = np.zeros((count + 2, *start.shape))
@@ -42,33 +45,34 @@ def lift(
         progress.report("refining", k + 1, count)
         room = count + 2 - k  # lower digits than these can no longer matter
         used = min(len(a), room)
-        residual[k : k + used] += (a[:used].reshape(-1, size) @ x[k]).reshape(used, size, size)
+        residual[k : k + used] += x[k] @ a[:used]
         used = min(k + 2, room)
-        residual[k : k + used] -= times(x[k], m[:used])
+        residual[k : k + used] -= times(m[:used], x[k])
         used = min(k, room - 1)
-        residual[k + 1 : k + 1 + used] -= times(x[:used], m[k + 1])
+        residual[k + 1 : k + 1 + used] -= times(m[k + 1], x[:used])
         used = min(k + 1, room)
         if blocks:
-            dots = x[k].T @ x[:used]
+            dots = x[:used] @ x[k].T
             dots += dots.transpose(0, 2, 1)
         else:
-            dots = 2 * np.einsum("kij,ij->kj", x[:used], x[k])[:, None]
-        dots[k:] /= 2
+            dots = 2 * np.vecdot(x[:used], x[k])[:, :, None]
+        if k < used:
+            dots[k] /= 2
         defect[k : k + used] += dots
 
-        coupling = vectors.T @ _leading(residual, k)
+        coupling = _leading(residual, k) @ vectors
         correction = coupling * reciprocals
-        within = _leading(defect, k) / -2
+        within = _leading(defect, k) * (-0.5 / BASE)
         if blocks:
             if k == 0:  # undo the turn that rounding gave each block: M must stay near diagonal
-                within = vectors.T @ (vectors * BASE - x[0]) * BASE**2
+                within = (basis * BASE - x[0]) @ vectors * BASE
             correction += within * inside
-            m[k + 2] = np.rint(coupling - gaps * within) * inside
+            m[k + 2] = np.rint(coupling - gaps * within * BASE) * inside
         else:
-            np.fill_diagonal(correction, within)
-            m[k + 2] = np.rint(coupling.diagonal())
-        np.rint(vectors @ correction / BASE, out=x[k + 1])
-    return x, m
+            correction.ravel()[:: size + 1] = within[:, 0]
+            np.rint(coupling.diagonal(), out=m[k + 2, :, 0])
+        np.rint(correction @ basis, out=x[k + 1])
+    return x.transpose(0, 2, 1), m.transpose(0, 2, 1)
 
 
 def _leading(sums: Floats, k: int) -> Floats:

@@ -1,0 +1,109 @@
+"""Exact arithmetic on stacks of 20-bit digits, held in float64 so that BLAS can multiply them.
+
+A stack has the shape (digits, rows, columns), lowest digit first. Every float here is an integer
+below 2^53, or such an integer times a power of two, so no operation rounds, in whatever order BLAS
+adds. docs/guarantee.md has the bounds.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+WIDTH = 20
+BASE = float(2**WIDTH)
+# After a carry no digit exceeds 2^19 + 2^14, so this many products add up to less than 2^53.
+TERMS = 2**14
+SPARE = 2  # the zero digits that sums need on top, to carry into
+_WORKSPACE = 2**15  # floats in a temporary that should stay in the cache
+
+
+def blank(count: int, rows: int, columns: int) -> Floats:
+    """A stack of zeros, with each column's digits side by side in memory, as products want them."""
+    return np.zeros((columns, count, rows)).transpose(1, 2, 0)
+
+
+def carry(sums: Floats, passes: int = 2) -> None:
+    """Bring each digit to at most 2^19 + 2^14, in place. One pass does for sums below 2^34."""
+    columns = sums.transpose(2, 0, 1)
+    for part in _chunks(len(columns), columns[:1].size):
+        lower, upper = columns[part, :-1], columns[part, 1:]
+        for _ in range(passes):
+            excess = lower * (1 / BASE)
+            np.rint(excess, out=excess)
+            upper += excess
+            excess *= BASE
+            lower -= excess
+
+
+def product(left: Floats, right: Floats, skip: int) -> Floats:
+    """Sums for left · right, from digit `skip` up. Needs len(left) · inner ≤ TERMS."""
+    left = _folded(left) if not skip else left
+    count, rows, inner = left.shape
+    columns, length = right.shape[2], count + len(right) - 1
+    stacked = np.ascontiguousarray(left[::-1].transpose(0, 2, 1)).reshape(count * inner, rows)
+    beside = _by_columns(right).reshape(columns, len(right) * inner)
+    sums = blank(max(length - skip, 1) + SPARE, rows, columns)
+    for place in range(skip, length):
+        low, high = max(0, place - count + 1), min(place + 1, len(right))
+        first = count - 1 - place + low
+        partners = stacked[first * inner : (first + high - low) * inner]
+        np.matmul(beside[:, low * inner : high * inner], partners, out=sums[place - skip].T)
+    return sums
+
+
+def _folded(left: Floats) -> Floats:
+    """One digit fewer, if the top one is so small that it can join the next with sums still exact."""
+    if len(left) < 2 or left[0].size < 1024:
+        return left
+    # This adds at most 2^32 to the absolute sum of a row's digits, which was below 2^33.1.
+    if np.abs(left[-1]).sum(axis=1).max() > 2**12:
+        return left
+    folded = left[:-1].copy(order="K")
+    folded[-1] += left[-1] * BASE
+    return folded
+
+
+def column_products(stack: Floats, factors: Floats) -> Floats:
+    """Sums for stack · diag(factors), where `factors` is one row. Needs len(stack) ≤ TERMS."""
+    count, rows, columns = stack.shape
+    length = count + len(factors) - 1
+    padded = np.zeros((columns, length + count - 1))
+    padded[:, count - 1 : length] = factors[::-1, 0].T
+    across, along = padded.strides
+    toeplitz = as_strided(
+        padded[:, length - 1 :], (columns, length, count), (across, -along, along)
+    )
+    sums = blank(length + SPARE, rows, columns)
+    source, target = _by_columns(stack), sums.transpose(2, 0, 1)
+    for part in _chunks(columns, length * count):
+        np.matmul(np.ascontiguousarray(toeplitz[part]), source[part], out=target[part, :length])
+    return sums
+
+
+def column_dots(left: Floats, right: Floats) -> Floats:
+    """Sums for the diagonal of leftᵀ · right, as one row. Needs len(left) · rows ≤ TERMS."""
+    count, length, columns = len(left), len(left) + len(right), left.shape[2]
+    sums = blank(length - 1 + SPARE, 1, columns)
+    first, second = _by_columns(left), _by_columns(right).transpose(0, 2, 1)
+    for part in _chunks(columns, length * count):
+        pairs = np.zeros((len(first[part]), count, length))
+        pairs[:, :, : len(right)] = first[part] @ second[part]
+        # Read with rows one shorter, each row slides right by one: equal powers line up.
+        slid = pairs.reshape(len(pairs), -1)[:, :-count].reshape(len(pairs), count, length - 1)
+        sums[: length - 1, 0, part] = slid.sum(axis=1).T
+    return sums
+
+
+def _by_columns(stack: Floats) -> Floats:
+    columns = stack.transpose(2, 0, 1)
+    packed = columns.strides[1:] == (columns.shape[2] * 8, 8) and columns.strides[0] > 0
+    return columns if packed else np.ascontiguousarray(columns)
+
+
+def _chunks(count: int, floats_each: int) -> Iterator[slice]:
+    step = max(1, _WORKSPACE // max(1, floats_each))
+    return (slice(start, start + step) for start in range(0, count, step))
