@@ -9,7 +9,16 @@ from exactproj.errors import NotCertified as NotCertified
 
 # Each name is imported on first use, so that the command line starts quickly.
 _HOMES: dict[str, str] = {
+    "assert_correct": "grading",
+    "compare": "grading",
+    "power": "numerics",
+    "true_score": "numerics",
+    "covariance": "numerics",
+    "check": "checking.api",
+    "derive_rotation": "checking.rotation",
+    "angles": "numerics",
     "cca": "numerics",
+    "dissociation": "numerics",
     "eigh": "numerics",
     "lda": "numerics",
     "pca": "numerics",
@@ -20,12 +29,21 @@ _HOMES: dict[str, str] = {
 }
 
 if TYPE_CHECKING:
+    from exactproj.checking.api import check as check
+    from exactproj.checking.rotation import derive_rotation as derive_rotation
+    from exactproj.grading import assert_correct as assert_correct
+    from exactproj.grading import compare as compare
+    from exactproj.numerics import angles as angles
     from exactproj.numerics import cca as cca
+    from exactproj.numerics import covariance as covariance
+    from exactproj.numerics import dissociation as dissociation
     from exactproj.numerics import eigh as eigh
     from exactproj.numerics import lda as lda
     from exactproj.numerics import pca as pca
+    from exactproj.numerics import power as power
     from exactproj.numerics import regress as regress
     from exactproj.numerics import svd as svd
+    from exactproj.numerics import true_score as true_score
     from exactproj.readers import ReadingNote as ReadingNote
     from exactproj.readers import load as load
 

@@ -121,6 +121,11 @@ class Table(ABC):
         ]
         return matrix_of(values, (rows, len(names)), self.origin)
 
+    def row_names(self) -> tuple[str, ...]:
+        """The labels in the first column, if it holds labels."""
+        chunks = self._numeric([], *self._row_names) if self._row_names else ()
+        return tuple(str(cell).strip() for (column,) in chunks for cell in column.cells)
+
     def matrix_names(self) -> list[str]:
         return [name for name in self.names if name not in self._row_names]
 

@@ -1,0 +1,86 @@
+"""exactproj compute OPERATION FILE..."""
+
+import argparse
+import json
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
+
+from exactproj.cli import operations
+from exactproj.errors import InputError, Status
+
+if TYPE_CHECKING:
+    from exactproj.numerics import Result
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    for operation in operations.add_operations(parser):
+        add = operation.add_argument
+        add(
+            "--digits",
+            type=lambda text: int(text) if text.isdecimal() else text,
+            default=30,
+            metavar="N",
+            help="significant digits (default: 30), or float64 or float32 to round to that",
+        )
+        add("--exact", action="store_true", help="give each rational scalar as a fraction")
+        add("--show", metavar="A,B", help="give only these results")
+        add("--steps", action="store_true", help="give the steps of the method, uncertified")
+
+
+def run(arguments: argparse.Namespace) -> Status:
+    from exactproj import numerics, oracles
+    from exactproj.certifier import Precision
+    from exactproj.cli import answers, terminal
+
+    Precision.of(arguments.digits)
+    options = operations.options(arguments)
+    if arguments.steps and options.get("method", "auto") == "auto":
+        _refuse_steps(arguments.operation)
+    steps: list[oracles.Step] = []
+    watch = steps.append if arguments.json else answers.print_step
+    compute = getattr(numerics, arguments.operation.replace("-", "_"))
+    tracing = oracles.tracing(watch) if arguments.steps else nullcontext()
+    with terminal.working(show_progress=not arguments.steps), tracing:
+        result = compute(*operations.tables(arguments), digits=arguments.digits, **options)
+        results = result.to_json()
+        chosen = arguments.show.split(",") if arguments.show else []
+        if unknown := [name for name in chosen if name not in results]:
+            raise InputError(f"no result is named {unknown[0]!r}; there are {', '.join(results)}")
+        if arguments.exact:
+            results |= _fractions(result, results)
+
+    if arguments.json:
+        document = {
+            "operation": arguments.operation,
+            "digits": arguments.digits,
+            "results": {name: results[name] for name in chosen or results},
+            "notes": result.notes,
+        }
+        if arguments.steps:
+            document["steps"] = list(map(answers.step_json, steps))
+        print(json.dumps(document))
+    else:
+        if arguments.steps:
+            terminal.say("Certified:")
+        answers.print_results(results, chosen)
+        for note in result.notes:
+            terminal.say(f"Note: {note}.")
+    return Status.OK
+
+
+def _refuse_steps(name: str) -> None:
+    if methods := [method for method in operations.OPERATIONS[name].methods if method != "auto"]:
+        raise InputError(f"--steps needs a --method: one of {', '.join(methods)}")
+    if name != "power":
+        raise InputError(f"{name} has no method with steps to show")
+
+
+def _fractions(result: "Result", written: dict[str, Any]) -> dict[str, Any]:
+    from flint import fmpq
+
+    def either(fraction: Any, decimal: Any) -> Any:
+        if isinstance(fraction, list):
+            return list(map(either, fraction, decimal))
+        return decimal if fraction is None else str(fmpq(*fraction.as_integer_ratio()))
+
+    return {name: either(result.exact(name), written[name]) for name in result.reals}

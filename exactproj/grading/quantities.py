@@ -1,0 +1,130 @@
+"""What a float result is held to: the certified answer, and two tolerances around it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from mpmath import mp
+from numpy.typing import NDArray
+
+from exactproj.errors import InputError
+
+Real: TypeAlias = Any  # mpmath.mpf, which has no type stubs
+
+REFERENCE_DIGITS = 40
+WORKING_BITS = 160
+# Values closer than this many times their tolerances have their vectors compared as one subspace.
+SEPARATION = 64
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """Columns that are compared as a subspace. The tolerances are on the sine of the largest angle.
+
+    A tolerance of 1 allows any subspace: the data do not determine this one in that precision.
+    """
+
+    columns: tuple[int, ...]
+    required: Real
+    best: Real
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """One named result. Any backward-stable method meets `required`; an accurate one meets `best`.
+
+    For "scalars" and "integer", `reference` is a number or a vector, and the tolerances are
+    absolute, one for each entry, and may be infinite. For "vectors", `reference` is a matrix of
+    columns, and the tolerances are those of its `clusters`; unless `is_orthonormal`, only the
+    directions count.
+    """
+
+    name: str
+    kind: Literal["scalars", "integer", "vectors"]
+    precision: str
+    reference: Any
+    required: tuple[Real, ...] = ()
+    best: tuple[Real, ...] = ()
+    clusters: tuple[Cluster, ...] = ()
+    is_orthonormal: bool = False
+
+
+def quotient(move: Real, size: Real) -> Real:
+    """move / (size - move), which is taken as infinite once the move is half the size."""
+    return move / (size - move) if 2 * move < size else mp.inf
+
+
+class Budget:
+    """The backward error `eta` allowed to a method that works on rows x columns in a precision."""
+
+    def __init__(self, precision: str, rows: int, columns: int) -> None:
+        if precision not in ("float64", "float32"):
+            raise InputError(f"the precision must be float64 or float32, not {precision!r}")
+        limits = np.finfo(precision)
+        self.precision = precision
+        size = 32 * (min(rows, columns) + 2) + 2 * max(rows, columns)
+        self.eta = mp.mpf(float(limits.eps)) / 2 * size
+        self.underflow = mp.mpf(float(limits.smallest_subnormal)) * size
+
+    def error_in(self, norm: Real) -> Real:
+        """How far an input of this Frobenius norm may be moved."""
+        return self.eta * norm + self.underflow
+
+    def scalars(self, name: str, reference: Any, moves: Sequence[Real]) -> Quantity:
+        """Numbers that the backward error can move by `moves`, and that are then rounded."""
+        best = tuple(self.error_in(abs(x)) for x in np.ravel(reference))
+        required = tuple(move + rounding for move, rounding in zip(moves, best, strict=True))
+        return Quantity(name, "scalars", self.precision, reference, required, best)
+
+    def rank(self, reference: int, is_determined: bool) -> Quantity:
+        required = mp.zero if is_determined else mp.inf
+        return Quantity("rank", "integer", self.precision, reference, (required,), (mp.zero,))
+
+    def vectors(
+        self,
+        name: str,
+        reference: Any,
+        values: Sequence[Real] | NDArray[Any],
+        moves: Sequence[Real],
+        *,
+        hidden_zeros: bool = False,
+        stretch: Real | None = None,
+        drift: Real = 0,
+    ) -> Quantity:
+        """Vectors of sorted `values`, whose residuals are at most `moves`: Davis-Kahan and Wedin.
+
+        `hidden_zeros` says that the space has more vectors, all of value 0, after those listed.
+        `stretch` is the condition number of the map from orthonormal vectors to these, if any.
+        `drift` is a sine by which the whole space that they lie in can turn.
+        """
+        count = len(values)
+        values, moves = [*values, *[0] * hidden_zeros], [*moves, *[0] * hidden_zeros]
+        cuts = [
+            k
+            for k in range(1, len(values))
+            if abs(values[k] - values[k - 1]) > SEPARATION * (moves[k] + moves[k - 1])
+        ]
+        clusters = []
+        for start, stop in zip([0, *cuts], [*cuts, len(values)], strict=True):
+            gap = min(
+                (abs(values[k] - values[k - 1]) for k in (start, stop) if 0 < k < len(values)),
+                default=mp.inf,
+            )
+            move = max(moves[start:stop])
+            sine = 0 if gap == mp.inf else 2 * mp.sqrt(stop - start) * quotient(move, gap)
+            required = (
+                mp.one if stop > count else min(mp.one, (sine + drift + self.eta) * (stretch or 1))
+            )
+            if columns := tuple(range(start, min(stop, count))):
+                is_unique = stop <= count and stretch != mp.inf
+                best = min(required, self.eta) if is_unique else required
+                clusters.append(Cluster(columns, required, best))
+        return Quantity(
+            name,
+            "vectors",
+            self.precision,
+            reference,
+            clusters=tuple(clusters),
+            is_orthonormal=stretch is None,
+        )
