@@ -23,7 +23,7 @@ from exactproj.language.scope import (
 from exactproj.language.sizes import ONE, is_one, same
 from exactproj.language.source import Source
 from exactproj.language.trees import free_names
-from exactproj.language.unknowns import constant_matrix, has_unknown, is_unknown
+from exactproj.language.unknowns import Unknowns, constant_matrix, has_unknown, is_unknown
 
 _SIGNED = ("+", "*", "-", "neg")
 
@@ -42,7 +42,12 @@ class Expressions(Names):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.nodes = 0  # of the statement so far
-        self._work = self._depth = 0
+        self._work = self._depth = self._allowance = 0
+
+    def begin(self, scope: Scope) -> None:
+        """Start on a statement or a step."""
+        self.outermost, self.taken, self.nodes, self.unknowns = scope, set(), 0, Unknowns()
+        self._allowance = min(self._work + limits.MOST_NODES, limits.MOST_WORK)
 
     def value(self, raw: Raw, scope: Scope) -> Typed:
         self.descend(raw)
@@ -77,8 +82,8 @@ class Expressions(Names):
         self._work += 1
         if self._depth > limits.MOST_DEPTH:
             self.ascend(raw, 0, self._depth)
-        if self._work > limits.MOST_WORK:
-            raise self.error(raw, "the file is too large with its abbreviations written out")
+        if self._work > self._allowance:
+            raise self.error(raw, "this is too large with its abbreviations written out")
 
     def ascend(self, raw: Raw, nodes: int, depth: int) -> None:
         self._depth -= 1
@@ -166,9 +171,10 @@ class Expressions(Names):
         for factor, other in ((a, b), (b, a)):
             if isinstance(factor.expr, Apply) and factor.expr.function == "zeros":
                 # With nothing else to go by, the 0 of `0 A` is the number.
-                self.unknowns.fallbacks.append((factor.rows, factor.cols))
+                sides: sizes.Shape = factor.rows, factor.cols
                 if self._is_scalar(other):
-                    self.unknowns.fallbacks.append((factor.rows, ONE))
+                    sides = sizes.total(sides), sizes.total([ONE, ONE])
+                self.unknowns.fallbacks.append(sides)
             shape = fill(factor.rows), fill(factor.cols)
             could_be_scalar = any(map(is_one, shape)) and any(map(is_unknown, shape))
             if could_be_scalar and not self._is_scalar(other):
@@ -206,7 +212,7 @@ class Expressions(Names):
             raise self.error(place, "an exponent must be an integer or a size", hint)
         self.require_small(place, exponent)
         normal = term(exponent)
-        largest = int(max(map(abs, normal.terms.values()), default=0))
+        largest = max((abs(int(c)) for c in normal.terms.values()), default=0)
         if largest > limits.MOST_EXPONENT:
             raise self.error(place, f"an exponent may be at most {limits.MOST_EXPONENT}")
 

@@ -1,9 +1,7 @@
 """From `Raw` formulas and declarations to trees in which every size is known."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
-from exactproj.errors import InputError
 from exactproj.kernel.syntax import (
     Connective,
     Expr,
@@ -29,7 +27,7 @@ from exactproj.language.scope import (
 )
 from exactproj.language.sizes import ONE, Shape
 from exactproj.language.trees import T, free_names
-from exactproj.language.unknowns import Unknowns, has_unknown
+from exactproj.language.unknowns import Unknowns
 
 Binder = tuple[Size | Variable, Expr | None]  # a subject, and its bound if it is an index
 
@@ -51,18 +49,12 @@ def quantify(word: str, binders: Iterable[Binder], body: Formula) -> Formula:
 class Elaborator(Expressions):
     """Resolves the names and the shapes of one file."""
 
-    def begin(self, scope: Scope) -> None:
-        """Start on a statement or a step."""
-        self.outermost, self.taken, self.nodes, self.unknowns = scope, set(), 0, Unknowns()
-
     def settled(self, tree: T) -> T:
         """The tree with the size of each open I and 0 put in. The next tree starts afresh."""
         unknowns = self.unknowns
         if unknowns.places:
             for a, b in unknowns.fallbacks:
-                if has_unknown(unknowns.fill(a), unknowns.fill(b)):
-                    with suppress(_NoFit):
-                        unknowns.equate(a, b, _NoFit)
+                unknowns.equate(a, b, None)
             unknowns.check_waiting()
             if (at := unknowns.first_open()) is not None:
                 word = self.words[at]
@@ -229,7 +221,3 @@ class Elaborator(Expressions):
                     raise self.error(raw, "an index is bounded once, before it bounds another")
                 bounds[index] = bound
         return bounds
-
-
-class _NoFit(InputError):
-    """A fallback does not apply."""

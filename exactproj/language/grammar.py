@@ -328,6 +328,9 @@ class Parser:
             return Raw("range", subjects.at, (subjects, self.size()))
         self.expect(":", "a declaration is written `A, B : matrix(m, n)`")
         kind, properties, ranges = self._type(), [], []
+        for raw in subjects.parts:
+            if (name := self.words[raw.at]) in self.words[kind.at + 1 : self.at]:
+                raise self.source.error(raw.at, f"{name} is also used as a size in its own type")
         while (word := self.words[self.at]) != "for" and is_name(word) and word not in self._stops:
             if word not in PROPERTIES:
                 hint = hints.closest(word, PROPERTIES) or f"there are {', '.join(PROPERTIES)}"

@@ -95,7 +95,7 @@ def summed(index: str, bound: Expr, size: Expr) -> Expr:
 def written(size: terms.Poly) -> Expr:
     """An expression for a size in normal form."""
     return total(
-        _multiple(reduce(_times, map(_atom, atoms), ONE), int(times))
+        _multiple(reduce(_times, [ONE, *map(_atom, atoms)]), int(times))
         for (atoms, _), times in size.terms.items()
     )
 

@@ -42,6 +42,7 @@ _TYPOGRAPHIC = {
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _ONLY_STATEMENTS = ("let", "assume", "claim", "refute", "lemma", "import", "section")
 _STEP_WORDS = ("have", "obtain", "use", "case", "witness", "def", "induction", "...")
+_OUR_FENCE = re.compile(r"(?i)\s*{?\.?exactproj(?![\w.-])")
 _WIDEST_EXCERPT = 160
 
 
@@ -202,6 +203,6 @@ def _fences(text: str) -> Iterator[list[Line]]:
 
     reader = MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "text_join"])
     for token in reader.parse(text):
-        if token.type == "fence" and token.map and re.match(r"(?i)\s*{?\.?exactproj\b", token.info):
+        if token.type == "fence" and token.map and _OUR_FENCE.match(token.info):
             codes = token.content.removesuffix("\n").split("\n")
             yield [Line(number, code) for number, code in enumerate(codes, token.map[0] + 2)]

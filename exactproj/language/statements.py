@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from exactproj.errors import InputError
@@ -28,6 +29,7 @@ class NoClaims(InputError):
     """The text is well formed, but there is nothing in it to check."""
 
 
+@lru_cache(maxsize=256)
 def parse(text: str, file: str = "<text>", markdown: bool | None = None) -> Document:
     """Read claims. Unless `markdown` says, a Markdown name or a fence marks the text as such."""
     if len(text) > MOST_BYTES:

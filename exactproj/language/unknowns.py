@@ -55,7 +55,8 @@ class Unknowns:
             return constant_matrix(tree.function, *sizes)  # type: ignore[return-value]
         return rebuild(tree, self.fill)
 
-    def equate(self, a: Expr, b: Expr, complaint: Complaint) -> None:
+    def equate(self, a: Expr, b: Expr, complaint: Complaint | None) -> None:
+        """With no complaint, the equation is a wish, which is dropped unless it solves at once."""
         if a is b:
             return
         known = len(self._values)
@@ -65,7 +66,7 @@ class Unknowns:
             for equation in waiting:
                 self._require(*equation)
 
-    def _require(self, a: Expr, b: Expr, complaint: Complaint) -> None:
+    def _require(self, a: Expr, b: Expr, complaint: Complaint | None) -> None:
         a, b = self.fill(a), self.fill(b)
         if a == b:
             return
@@ -77,7 +78,7 @@ class Unknowns:
         if not gap.terms:
             return
         unknowns = sorted(symbol.name for symbol in gap.free if symbol.name[0] == "?")
-        if not self._solve(gap, unknowns):
+        if not self._solve(gap, unknowns) and complaint:
             if not unknowns:
                 raise complaint()
             self._waiting.append((a, b, complaint))

@@ -1,0 +1,208 @@
+"""Deciding one claim: search and refutation take turns, each trying harder than before."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from time import monotonic
+
+from exactproj.checking.alarm import DEFAULT_SECONDS, GRACE_SECONDS, Overdue, alarm
+from exactproj.checking.inputs import Text
+from exactproj.checking.proving import CachingProver
+from exactproj.checking.verdicts import FailedStep, Verdict
+from exactproj.kernel import certificate
+from exactproj.kernel.conditions import hoist
+from exactproj.kernel.rules import Theorem
+from exactproj.kernel.syntax import Formula, Property, Quantified, Relation
+from exactproj.kernel.terms import Rejected
+from exactproj.language import Claim, Document, shape, show
+from exactproj.language.sizes import ZERO, is_scalar
+from exactproj.refuter import Instance, find_counterexample, find_instance
+from exactproj.search.dump import dump
+from exactproj.search.prover import Unproved
+
+# Whose turn it is, with what effort, and for what share of the time that is left.
+_PLAIN = (("prove", 0, 0.2), ("refute", 0, 0.2), ("refute", 1, 0.15), ("prove", 3, 0.85))
+_GUIDED = (("prove", 3, 0.85), ("refute", 0, 0.5), ("refute", 1, 0.5))
+_DOUBTED = (("refute", 0, 0.5), ("refute", 1, 0.5), ("prove", 0, 0.2), ("refute", 2, 0.7))
+_LAST = {"proved": ("refute", 2, 1.0), "refuted": ("prove", 3, 0.9)}
+_REPAIR_SECONDS = 0.6
+
+
+@dataclass(frozen=True)
+class Options:
+    """`timeout` is per claim. With `certify`, a proved verdict carries its certificate."""
+
+    timeout: float = DEFAULT_SECONDS
+    cache: Path | None = None
+    certify: bool = False
+    repairs: bool = True
+    entrywise: bool = False
+
+
+def decide_nth(text: Text, number: int, options: Options) -> Verdict:
+    """`decide`, in the form that a worker is sent."""
+    return decide(text.document.claims[number], text.document, options)
+
+
+def decide(claim: Claim, document: Document, options: Options) -> Verdict:
+    """The verdict on one claim of a document."""
+    start = monotonic()
+    trial = _Trial(claim, document, options)
+    try:
+        with alarm(options.timeout + GRACE_SECONDS):
+            trial.run()
+    except Overdue:
+        _prover.cache_clear()  # It may have been stopped halfway through a change.
+        trial.give_up(f"the time limit of {options.timeout:g} s was reached")
+    except (RecursionError, MemoryError):
+        _prover.cache_clear()
+        trial.give_up("the claim is too large to decide")
+    verdict = replace(trial.verdict, seconds=monotonic() - start)
+    if options.entrywise and verdict.verdict != "refuted":
+        return _with_second_opinion(verdict, claim, options)
+    return verdict
+
+
+def _with_second_opinion(verdict: Verdict, claim: Claim, options: Options) -> Verdict:
+    from exactproj.checking.entrywise import check_entrywise
+
+    opinion = check_entrywise(claim, options.timeout)
+    if verdict.verdict == "proved" and opinion.outcome == "fails":
+        reason = "SymPy contradicts the kernel: this is a fault in exactproj, please report it"
+        verdict = replace(verdict, verdict="undecided", reason=reason, certificate=None)
+    return replace(verdict, entrywise=opinion)
+
+
+_prover = cache(CachingProver)  # One for each process: it remembers the lemmas that it has proved.
+
+
+def conditions(claim: Claim) -> tuple[str, ...]:
+    """What must exist for the claim to make sense, beyond what it assumes outright."""
+    found: list[Formula] = []
+    for formula in (*claim.statement.hypotheses, claim.statement.conclusion):
+        hoist(formula, found)
+    stated = set(claim.statement.hypotheses)
+    return tuple(dict.fromkeys(show(_plainly(c)) for c in found if c not in stated))
+
+
+def _plainly(condition: Formula) -> Formula:
+    match condition:
+        case Quantified(body=body):
+            return replace(condition, body=_plainly(body))
+        case Property("invertible" | "nonzero" | "psd" as name, a) if is_scalar(*shape(a)):
+            return Relation(">=" if name == "psd" else "!=", a, ZERO)
+    return condition
+
+
+class _Trial:
+    """`verdict` is at every moment the best that is known, in case time runs out."""
+
+    def __init__(self, claim: Claim, document: Document, options: Options) -> None:
+        self.claim, self.document, self.options = claim, document, options
+        self.prover = _prover(options.cache, options.timeout)
+        self._deadline = monotonic() + options.timeout - self.prover.cited_seconds
+        self.verdict = Verdict(
+            claim.name,
+            claim.file,
+            claim.line,
+            "undecided",
+            "refuted" if claim.keyword == "refute" else "proved",
+            claim.text,
+        )
+        self.theorem: Theorem | None = None
+
+    @property
+    def deadline(self) -> float:
+        return self._deadline + self.prover.cited_seconds
+
+    def give_up(self, reason: str) -> None:
+        if self.verdict.verdict == "undecided":
+            self.verdict = replace(self.verdict, reason=self.verdict.reason or reason)
+
+    def _until(self, share: float) -> float:
+        now = monotonic()
+        return now + share * max(self.deadline - now, 0)
+
+    def run(self) -> None:
+        claim = self.claim
+        hypotheses = tuple(map(show, claim.statement.hypotheses))
+        self.verdict = replace(self.verdict, hypotheses=hypotheses, conditions=conditions(claim))
+        if found := self.prover.known(claim):
+            self._accept(*found)
+        turns = _DOUBTED if claim.keyword == "refute" else _GUIDED if claim.steps else _PLAIN
+        for action, effort, share in (*turns, _LAST[self.verdict.expected]):
+            if self.theorem or self.verdict.counterexample:
+                return
+            (self._prove if action == "prove" else self._refute)(effort, self._until(share))
+
+    def _prove(self, effort: int, deadline: float) -> None:
+        start = monotonic()
+        try:
+            proof = self.prover.prove(self.claim, self.document, deadline - start, effort)
+            theorem = certificate.check(proof.theorem, self.claim.statement)
+        except Unproved as failure:
+            self._note(failure)
+        except Rejected as error:
+            self.verdict = replace(self.verdict, reason=f"the kernel refused: {error}")
+        else:
+            seconds = monotonic() - start
+            self._accept(theorem, tuple(proof.lemmas))
+            self.prover.keep(self.claim, proof, seconds)
+
+    def _note(self, failure: Unproved) -> None:
+        self.verdict = replace(
+            self.verdict, reason=failure.reason, remaining=failure.remaining or None
+        )
+        if step := failure.step:
+            failed = FailedStep(step.line, step.text, None)
+            self.verdict = replace(self.verdict, failed_step=failed)
+            if failure.statement is None:
+                return
+            for effort in (0, 1):
+                findings = find_counterexample(failure.statement, self._until(0.4), effort)
+                if findings.counterexample:
+                    failed = replace(failed, counterexample=findings.counterexample)
+                    self.verdict = replace(self.verdict, failed_step=failed, remaining=None)
+                    return
+
+    def _accept(self, theorem: Theorem, lemmas: tuple[str, ...]) -> None:
+        self.theorem = theorem
+        self.verdict = replace(
+            self.verdict,
+            reason="the kernel accepted a proof, but no exact instance was found that meets the "
+            "hypotheses and conditions: they may contradict each other",
+            remaining=None,
+        )
+        instance = find_instance(self.claim.statement, self.deadline + GRACE_SECONDS / 2)
+        if instance is None:
+            return
+        lines = dump(theorem) if self.options.certify else None
+        self.verdict = replace(
+            self.verdict,
+            verdict="proved",
+            reason=None,
+            instance=instance,
+            lemmas=lemmas,
+            certificate=lines,
+        )
+
+    def _refute(self, effort: int, deadline: float) -> None:
+        findings = find_counterexample(self.claim.statement, deadline, effort)
+        self.verdict = replace(self.verdict, held=self.verdict.held + findings.held)
+        if findings.counterexample:
+            self._reject(findings.counterexample)
+
+    def _reject(self, counterexample: Instance) -> None:
+        self.verdict = replace(
+            self.verdict,
+            verdict="refuted",
+            counterexample=counterexample,
+            reason=None,
+            remaining=None,
+        )
+        if self.options.repairs and self.claim.keyword != "refute":
+            from exactproj.checking.repairs import repairs
+
+            deadline = min(self.deadline, monotonic() + _REPAIR_SECONDS)
+            found = repairs(self.claim, self.document, self.prover, deadline)
+            self.verdict = replace(self.verdict, repairs=tuple(found))

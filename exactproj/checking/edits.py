@@ -1,0 +1,132 @@
+"""The slips that people make, each undone by one edit of a statement."""
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import zip_longest
+from typing import Any
+
+from exactproj.kernel.conditions import children
+from exactproj.kernel.syntax import (
+    Apply,
+    Connective,
+    Expr,
+    Fold,
+    Formula,
+    Named,
+    Number,
+    Property,
+    Quantified,
+    Relation,
+    Size,
+    Variable,
+)
+from exactproj.language import Claim, shape
+from exactproj.language.sizes import ONE, is_scalar, same
+from exactproj.language.trees import Tree, with_children
+
+_OTHER_SIGNS = {
+    "<=": [">="],
+    ">=": ["<="],
+    "<": ["<=", ">"],
+    ">": [">=", "<"],
+    "=": ["<=", ">="],
+}
+_SQUARE = ("symmetric", "invertible", "psd", "pd", "idempotent", "projector", "orthogonal")
+
+
+def edited(formula: Formula) -> Iterator[Formula]:
+    """Edits of the formula as written come first, then those inside its abbreviations."""
+    yield from _anywhere(formula)
+    for name in _abbreviations(formula):
+        for body in _anywhere(name.body):
+            yield _replaced(formula, name, body)
+
+
+def added_properties(claim: Claim) -> Iterator[Property]:
+    """The weaker properties of every variable come before the stronger ones."""
+    choices = [
+        [Property(name, variable) for name in _properties(variable)]
+        for variable in claim.variables
+        if isinstance(variable, Variable) and not variable.indices
+    ]
+    for choice in zip_longest(*choices):
+        yield from (p for p in choice if p and p not in claim.statement.hypotheses)
+
+
+def _properties(variable: Variable) -> tuple[str, ...]:
+    if is_scalar(variable.rows, variable.cols):
+        return "nonzero", "nonnegative", "positive"
+    if same(variable.rows, variable.cols):
+        return _SQUARE
+    return ("full_column_rank",) if variable.cols == ONE else ("full_column_rank", "full_row_rank")
+
+
+def _abbreviations(tree: Tree) -> dict[Named, None]:
+    found = {tree: None} if isinstance(tree, Named) else {}
+    for part in children(tree):
+        found |= _abbreviations(part)
+    return found
+
+
+def _replaced(tree: Any, name: Named, body: Expr) -> Any:
+    """An abbreviation that holds the edit is written out, so that the edit is seen."""
+    if tree == name:
+        return body
+    old = list(children(tree))
+    new = [_replaced(part, name, body) for part in old]
+    if new == old:
+        return tree
+    return new[0] if isinstance(tree, Named) else with_children(tree, new)
+
+
+def _anywhere(tree: Any, parent: str = "") -> Iterator[Any]:
+    yield from _here(tree, parent)
+    function = tree.function if isinstance(tree, Apply) else ""
+    if isinstance(tree, Named | Variable | Size) or function in ("I", "zeros", "ones", "unit"):
+        return
+    parts = list(children(tree))
+    places = range(1 if function in ("^", "eig") else len(parts))
+    for place in [1] if isinstance(tree, Fold | Quantified) else reversed(places):
+        for part in _anywhere(parts[place], function):
+            yield with_children(tree, [*parts[:place], part, *parts[place + 1 :]])
+
+
+def _here(tree: Tree, parent: str) -> Iterator[Tree]:
+    match tree:
+        case Apply("+" | "-" as sign, args):
+            yield Apply("-" if sign == "+" else "+", args)
+            yield from [Apply("-", args[::-1])] if sign == "-" else []
+        case Apply("/", args):
+            yield Apply("*", args)
+        case Apply("*") if parent != "*":
+            yield from _reordered(_factors(tree))
+        case Apply("neg" | "'" | "inv" | "pinv" as function, (a,)):
+            yield a
+            yield from [Apply("'", (tree,))] if "inv" in function and parent != "'" else []
+        case Variable() | Named() if parent not in ("'", "inv"):
+            rows, cols = shape(tree)
+            if same(rows, cols):
+                yield from (Apply(function, (tree,)) for function in ("'", "inv"))
+        case Relation(sign, left, right):
+            if not isinstance(right, Number):
+                yield Relation(sign, left, Apply("neg", (right,)))
+            yield from (Relation(other, left, right) for other in _OTHER_SIGNS.get(sign, ()))
+        case Connective("<=>", (p, q)):
+            yield from (Connective("=>", pair) for pair in ((p, q), (q, p)))
+
+
+def _factors(expr: Expr) -> list[Expr]:
+    if isinstance(expr, Apply) and expr.function == "*":
+        return [*_factors(expr.args[0]), expr.args[1]]
+    return [expr]
+
+
+def _reordered(factors: list[Expr]) -> Iterator[Expr]:
+    """The product is reversed, or two of its factors change places."""
+    orders = [factors[::-1]]
+    for i in range(len(factors)):
+        for j in range(i + 1, len(factors)):
+            orders.append(swapped := list(factors))
+            swapped[i], swapped[j] = factors[j], factors[i]
+    for order in orders:
+        yield reduce(lambda a, b: Apply("*", (a, b)), order)
