@@ -51,8 +51,10 @@ class Shared:
 
     show: Show
     lemmas: Callable[[], dict[str, Schema]]
+    find: Callable[[str], Schema | None]
     factors: dict[Poly, list[tuple[Poly, Poly]]] = field(default_factory=dict)
     addends: dict[Poly, list[Poly]] = field(default_factory=dict)
+    squares: dict[tuple[Poly, Poly], None] = field(default_factory=dict)  # G and W of W'GW
     traced: dict[Poly, Poly] = field(default_factory=dict)
     matched: set[str] = field(default_factory=set)  # the citations that found an instance
     witnesses: list[Symbol] = field(default_factory=list)
@@ -97,6 +99,10 @@ class Context:
                 clause for clause in self.clauses if not clause.guess and self.asides < 2
             ]
         return twin
+
+    def adopt(self, fork: Context) -> None:
+        """Take over all that a fork has learnt with no further assumption."""
+        vars(self).update(vars(fork), choices=self.choices + fork.choices)
 
     def emptied(self) -> Context:
         """A context at the same point of the search, with no facts yet."""

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from exactproj.kernel import meaning, syntax
 from exactproj.kernel.conditions import children
-from exactproj.kernel.terms import ONE, Poly, Word, identity, lone, product, trace
+from exactproj.kernel.terms import ONE, Node, Poly, Word, identity, lone, product, trace
 from exactproj.search.context import Shared
 
 
@@ -34,11 +34,16 @@ def remember_writing(shared: Shared, tree: syntax.Expr | syntax.Formula) -> None
 
 
 def _note_product(shared: Shared, left: Poly, right: Poly) -> None:
-    _note(shared.factors, left * right, (left, right))
-    for a, b in list(shared.factors.get(left, ()))[:4]:
+    whole = left * right
+    _note(shared.factors, whole, (left, right))
+    for a, b in list(shared.factors.get(left, ()))[:6]:
         if b.cols == right.rows and a.cols == b.rows:
-            _note(shared.factors, left * right, (a, b * right))
+            _note(shared.factors, whole, (a, b * right))
             _note(shared.factors, b * right, (b, right))
+            if a == right.T:
+                shared.squares[b, right] = None
+    if left == right.T:
+        shared.squares[identity(right.rows), right] = None
 
 
 def _note(table: dict[Poly, list[T]], key: Poly, value: T) -> None:
@@ -81,4 +86,9 @@ def factorings(shared: Shared, matrix: Poly) -> list[tuple[Poly, Poly]]:
 
 
 def _is_unit(matrix: Poly) -> bool:
-    return matrix.constant() == 1
+    """The identity, or a mere selector of blocks."""
+    return list(matrix.terms.values()) == [1] and all(map(is_selector, matrix.atoms()))
+
+
+def is_selector(letter: Node) -> bool:
+    return (letter.args[0] if letter.kind == "T" else letter).kind == "columns"

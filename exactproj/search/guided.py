@@ -52,8 +52,8 @@ class Place:
 
 
 class Guide:
-    def __init__(self, find: Callable[[str], Schema | None], level: int) -> None:
-        self.find, self.level = find, level
+    def __init__(self, level: int) -> None:
+        self.level = level
         self.proved: list[tuple[written.Step, Fact]] = []
 
     def claim(self, ctx: Context, claim: written.Claim) -> Fact:
@@ -273,7 +273,7 @@ class Guide:
 
     def _cite(self, ctx: Context, citations: Citations, place: Place) -> None:
         for citation in citations:
-            schema = place.named.get(citation.name) or self.find(citation.name)
+            schema = place.named.get(citation.name) or ctx.shared.find(citation.name)
             if schema is None:
                 raise Rejected(f"no earlier claim or step is called {citation.name}")
             values = bound_by_user(ctx, schema, {b.name: _value(ctx, b) for b in citation.bindings})

@@ -2,7 +2,8 @@
 
 from exactproj.kernel.binders import EXTEND
 from exactproj.kernel.formulas import Formula
-from exactproj.kernel.terms import Node, Poly, Symbol
+from exactproj.kernel.terms import Node, Poly, Symbol, lone
+from exactproj.search.algebra.splitting import Splitter
 
 
 def formula_text(formula: Formula) -> str:
@@ -32,6 +33,23 @@ def _relation(matrix: Poly, sign: str) -> str:
 
 
 def poly_text(matrix: Poly) -> str:
+    ends = (
+        letter
+        for _, word in matrix.terms
+        if word
+        for letter in (word[0], lone(word[-1]).T.atoms()[0])
+    )
+    if any(letter.kind == "columns" for letter in ends):
+        cutter = Splitter()
+        cutter.notice([matrix])
+        rows, cols = map(cutter.selectors, matrix.shape)
+        if len(rows) + len(cols) > 2:
+            grid = (", ".join(_sum_text(r.T * matrix * c) for c in cols) for r in rows)
+            return f"[{'; '.join(grid)}]"
+    return _sum_text(matrix)
+
+
+def _sum_text(matrix: Poly) -> str:
     text = ""
     for (scalars, word), c in matrix.terms.items():
         factors = [str(abs(c))] * (abs(c) != 1) + [_atom(atom) for atom in scalars + word]

@@ -25,7 +25,7 @@ from exactproj.search.library import Library
 from exactproj.search.remaining import what_is_left
 
 LEVELS = (1, 2, 3, HARDEST)  # for each effort
-LEMMA_SECONDS = 60
+LEMMA_SECONDS = 10
 STACK_FRAMES = 20_000
 
 
@@ -66,6 +66,7 @@ class Prover:
         self.recall = recall
         self.theorems: dict[Formula, Theorem] = {}
         self.names: dict[Theorem, str] = {}
+        self._failed: set[Formula] = set()
         self._schemas: dict[int, Schema] = {}
         sys.setrecursionlimit(max(sys.getrecursionlimit(), STACK_FRAMES))
 
@@ -74,14 +75,15 @@ class Prover:
         def lemmas() -> dict[str, Schema]:
             return {c.name: self._schema(c, d) for c, d in self.library.lemmas(claim, document)}
 
+        @cache
         def find(name: str) -> Schema | None:
             if entry := self.library.find(name, claim, document):
                 return self._schema(*entry)
             axiom = _citable_axioms().get(name)
             return axiom and Schema.of_theorem(name, axiom.formula, lambda: axiom)
 
-        ctx = Context(Shared(strategy.show, lemmas))
-        guide = Guide(find, HARDEST if claim.steps else LEVELS[effort])
+        ctx = Context(Shared(strategy.show, lemmas, find))
+        guide = Guide(HARDEST if claim.steps else LEVELS[effort])
         try:
             with time_limit(seconds):
                 for formula in (*claim.statement.hypotheses, claim.statement.conclusion):
@@ -112,6 +114,8 @@ class Prover:
         return self._schemas[id(claim)]
 
     def _theorem(self, claim: Claim, document: Document, formula: Formula) -> Theorem:
+        if formula in self._failed:
+            raise Rejected(f"it rests on {claim.name}, which is not proved")
         if formula not in self.theorems:
             if self.recall and (theorem := self.recall(claim)):
                 self._remember(claim, theorem)
@@ -120,5 +124,6 @@ class Prover:
                     with clock_stopped():
                         self.prove(claim, document, LEMMA_SECONDS)
                 except Unproved:
-                    raise Rejected(f"it rests on {claim.name}, which is not proved") from None
+                    self._failed.add(formula)
+                    return self._theorem(claim, document, formula)
         return self.theorems[formula]

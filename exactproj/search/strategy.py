@@ -1,12 +1,13 @@
 """Take a goal apart by its connectives, and try the tactics on what is left, cheapest first."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from exactproj.kernel.formulas import FALSE, Formula, all_of, negation
 from exactproj.search.budget import check_clock
 from exactproj.search.context import HARDEST, Context, alternatives, consequences, is_literal
-from exactproj.search.facts import Fact, generalised, infer, opened, subject
+from exactproj.search.facts import Fact, assumed, generalised, infer, opened, subject
 from exactproj.search.tactics import cases, equations, functions, general, inequalities
 from exactproj.search.tactics.determinants import relate_determinants
 from exactproj.search.tactics.witnesses import by_witness
@@ -18,11 +19,63 @@ class Stage(NamedTuple):
     learns: bool = True  # it adds to the context, so it does not run for a side condition
 
 
-ROUND = (
+def _with_library(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    """In a context of its own, which is forgotten unless it helps."""
+    inner = ctx.fork()
+    fact = None
+    for _ in range(level - 1):
+        known = len(inner.known)
+        general.use_library(inner, goal, level)
+        if len(inner.known) > known:
+            fact = _try(inner, goal, level, chain(AFTER_LEMMAS, _rounds(inner)))
+        if fact or len(inner.known) == known:
+            break
+    again = WITH_NEW_FACTS if len(inner.known) > len(ctx.known) else ()
+    fact = fact or _try(inner, goal, level, again + LAST_RESORTS)
+    if fact:
+        ctx.adopt(inner)
+    return fact
+
+
+def _backward(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    """A lemma whose conclusion would settle the goal deserves a real try at its premises."""
+    for clause in list(ctx.clauses):
+        premises, conclusion = [], clause.fact.formula
+        while conclusion.kind == "implies":
+            premises.append(conclusion.args[0])
+            conclusion = conclusion.args[1]
+        if premises and ctx.first_time("backward", clause.fact.formula, goal, level):
+            trial = ctx.fork()
+            trial.add(assumed(conclusion))
+            if _try(trial, goal, 1, TRIAL) and all(facts := [ctx.side(p, level) for p in premises]):
+                ctx.add(infer(conclusion, clause.fact, *filter(None, facts)), age=clause.age)
+                return _try(ctx, goal, 1, TRIAL)
+    return None
+
+
+TRIAL = (
+    Stage(functions.define_functions, 1),
+    Stage(inequalities.at_sight, 1),
+    Stage(inequalities.by_products, 1),
+)
+UNFOLDING = (
     Stage(functions.define_functions, 1),
     Stage(general.use_citations, 1),
     Stage(general.instantiate_universals, 1),
     Stage(general.propagate, 1),
+)
+INDICES = (Stage(cases.by_substitution, 1), Stage(cases.by_last_index, 1))
+AFTER_LEMMAS = (
+    Stage(general.propagate_at_sight, 1),
+    Stage(functions.equal_arguments, 1),
+    Stage(general.propagate_at_sight, 1),
+    Stage(inequalities.tight_bounds, 1),
+    Stage(general.propagate_at_sight, 1),
+    Stage(_backward, 1),
+)
+ROUND = (
+    *UNFOLDING,
+    Stage(functions.ranks_as_traces, 1),
     Stage(functions.define_functions, 1),
     Stage(equations.complete, 1),
     Stage(functions.equal_arguments, 1),
@@ -31,27 +84,28 @@ ROUND = (
     Stage(equations.null_spaces, 1),
     Stage(equations.complete_traces, 1),
     Stage(functions.signs_of_atoms, 1),
+    Stage(inequalities.written_squares, 1),
     Stage(inequalities.tight_bounds, 1),
     Stage(inequalities.find_contradiction, 1),
     Stage(inequalities.by_products, 1, learns=False),
     Stage(relate_determinants, 1),
     Stage(functions.invert_positives, 2),
-    Stage(general.use_library, 2),
-    Stage(general.propagate, 2),
-    Stage(functions.equal_arguments, 2),
-    Stage(functions.ranks_as_traces, 2),
 )
-LAST_RESORTS = (
+DIRECT = (
     Stage(inequalities.by_numerator, 1, learns=False),
-    Stage(cases.by_substitution, 1),
-    Stage(cases.by_last_index, 1),
-    Stage(inequalities.by_squares, 2, learns=False),
-    Stage(cases.by_strictness, 2),
+    Stage(inequalities.by_multiplier, 1, learns=False),
+    Stage(cases.by_denial, 1),
     Stage(cases.by_induction, 2),
-    Stage(cases.by_contradiction, 1),
-    Stage(cases.by_clause, 2),
     Stage(cases.by_entries, 2),
-    Stage(inequalities.by_quadratic_form, 3),
+    Stage(inequalities.by_squares, 2, learns=False),
+    Stage(inequalities.by_quadratic_form, 2, learns=False),
+    Stage(_with_library, 2),
+)
+WITH_NEW_FACTS = (Stage(inequalities.by_squares, 2),)
+LAST_RESORTS = (
+    Stage(cases.by_strictness, 2),
+    Stage(cases.by_clause, 2),
+    Stage(cases.by_contradiction, 2),
     Stage(inequalities.vanishing_squares, 3),
 )
 MOST_ROUNDS = 3
@@ -97,7 +151,8 @@ def _some(ctx: Context, goal: Formula, options: tuple[Formula, ...], level: int)
         if fact := ctx.side(option):
             return infer(goal, fact)
     ranked = sorted(
-        options, key=lambda o: o.kind == "not" or (is_literal(o) and subject(o).is_scalar)
+        options,
+        key=lambda o: (o.kind == "not", is_literal(o) and subject(o).is_scalar, o.kind == "psd"),
     )
     for effort in range(min(level, 1), level + 1):
         for kept in ranked[: 1 + (effort > 1)]:
@@ -112,29 +167,37 @@ def _literal(ctx: Context, goal: Formula, level: int) -> Fact | None:
         ctx.notice(goal)
     else:
         ctx.splitter.notice([goal])
+        level *= not cases.is_about_indices(goal)
     if goal.kind != "zero" or not ctx.ceiling or not level or ctx.ideals:
         if fact := inequalities.at_sight(ctx, goal, 0):
             return fact
     for effort in range(1, level + 1):
         if not ctx.asides and effort > 1 and level == HARDEST:
             ctx.shared.last = ctx, goal
-        for stage in _stages(ctx, effort):
-            if stage.since <= effort and (effort <= ctx.ceiling or not stage.learns):
-                check_clock()
-                stamp = ctx.stamp
-                fact = stage.tactic(ctx, goal, effort)
-                if not fact and (ctx.absurd or (ctx.stamp != stamp and ctx.ideals)):
-                    fact = inequalities.at_sight(ctx, goal, effort)
-                if fact:
-                    return fact
+        if fact := _try(ctx, goal, effort, chain(UNFOLDING, INDICES, _rounds(ctx), DIRECT)):
+            return fact
     return None
 
 
-def _stages(ctx: Context, effort: int) -> Iterator[Stage]:
+def _try(ctx: Context, goal: Formula, level: int, stages: Iterable[Stage]) -> Fact | None:
+    for stage in stages:
+        if stage.since <= level and (level <= ctx.ceiling or not stage.learns):
+            check_clock()
+            stamp = ctx.stamp
+            fact = stage.tactic(ctx, goal, level)
+            if not fact and (
+                ctx.absurd or (ctx.stamp != stamp and (ctx.ideals or goal.kind != "zero"))
+            ):
+                fact = inequalities.at_sight(ctx, goal, level)
+            if fact:
+                return fact
+    return None
+
+
+def _rounds(ctx: Context) -> Iterator[Stage]:
     """The round is repeated for as long as it brings new equations."""
     for _ in range(MOST_ROUNDS):
         before = len(ctx.equations), len(ctx.universals)
         yield from ROUND
         if (len(ctx.equations), len(ctx.universals)) == before:
             break
-    yield from LAST_RESORTS

@@ -103,25 +103,24 @@ class Completion(Rewriter):
 
     def _adopt(self, rule: Equation) -> None:
         scalars, word = rule.lead
+        if not word and not rule.is_scalar:  # a multiple of the identity
+            self.add(self.traced(rule))
+            return
         self.version += 1
-        if word or rule.is_scalar:
-            for old in list(self.rules):
-                if word in old.lead[1] and quotient(old.lead[0], scalars) is not None:
-                    self.retire(old)
-                    self.add(old)
+        for old in list(self.rules):
+            if word in old.lead[1] and quotient(old.lead[0], scalars) is not None:
+                self.retire(old)
+                self.add(old)
         self.install(rule)
         self.work += len(self.rules) // 2
         if not rule.is_scalar:
             flipped = self.alphabet.transposed(rule.terms)
             self.add(Equation(flipped, rule.cols, rule.rows, rule.once(), inference.transposed))
-        if not word and not rule.is_scalar:
-            self.add(self.traced(rule))
-            return
         for other in list(self.rules):
             if word and any(self.trace_rule(char) for char in other.lead[0]):
                 self.retire(other)
                 self.add(other)
-            elif other.lead[1] or other.is_scalar:
+            else:
                 self._overlap(rule, other)
         if any(char in self.alphabet.starts for char in word[1:]):
             for closer in islice(self._closers(rule.cols), MOST_CLOSERS):

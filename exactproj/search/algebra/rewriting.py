@@ -52,8 +52,7 @@ class Rewriter:
     def install(self, rule: Equation) -> None:
         self.rules[rule] = None
         word = rule.lead[1]
-        if word or rule.is_scalar:
-            self.by_word[word] = (*self.by_word.get(word, ()), rule)
+        self.by_word[word] = (*self.by_word.get(word, ()), rule)
         if word:
             self.history.append(rule)
             self.lengths = sorted({*self.lengths, len(word)})

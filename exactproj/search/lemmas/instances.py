@@ -68,7 +68,8 @@ class Instances:
             if all(ages.get(atom, 0) <= oldest for atom in f.matrix.atoms())
         ]
 
-    def of(self, schema: Schema, values: Values, *, cited: bool) -> Iterator[Fact]:
+    def of(self, schema: Schema, values: Values, *, cited: bool, joins: int = 9) -> Iterator[Fact]:
+        """`joins` is the most matches from which one instance may be put together."""
         matcher = Matcher(self.ctx, frozenset(schema.unknowns))
         strong: list[Finder] = []
         weak: list[Finder] = []
@@ -83,7 +84,7 @@ class Instances:
             if targets is self.wanted:
                 strong += ((t.free, partial(self._atom, matcher, t)) for t in schema.triggers)
         self._tries = MOST_TRIES
-        found = self._extend(schema, values, strong + weak, len(weak) * (not cited))
+        found = self._extend(schema, values, strong + weak, len(weak) * (not cited), joins)
         seen = set()
         for partial_values in found:
             for complete in self._complete(schema, partial_values, cited):
@@ -93,19 +94,18 @@ class Instances:
                     yield fact
 
     def _extend(
-        self, schema: Schema, values: Values, finders: list[Finder], barred: int
+        self, schema: Schema, values: Values, finders: list[Finder], barred: int, joins: int
     ) -> Matches:
         """The last `barred` finders match almost anything, so they only finish a match."""
         missing = {symbol for symbol in schema.unknowns if symbol not in values}
-        for place, (symbols, find) in enumerate(finders[: len(finders) - barred]):
+        for place, (symbols, find) in enumerate(finders[: len(finders) - barred] if joins else ()):
             if not missing.isdisjoint(symbols):
                 for found in islice(find(values), 40):
                     self._tries -= 1
                     if self._tries < 0:
                         return
-                    yield from self._extend(schema, found, finders[place + 1 :], 0)
-        if not barred:
-            yield values
+                    yield from self._extend(schema, found, finders[place + 1 :], 0, joins - 1)
+        yield values
 
     def _literal(
         self, matcher: Matcher, pattern: Formula, targets: list[Formula], values: Values
@@ -140,7 +140,7 @@ class Instances:
 
     def _namesake(self, schema: Schema, symbol: Symbol, values: Values) -> Values | None:
         for atom in atoms_in(self.ctx.known, bound=True):
-            if atom.kind == "var" and unknown(atom.args[0]) == symbol:
+            if atom.kind == "var" and unknown(atom.args[0]) == symbol and "#" not in symbol.name:
                 own = tuple(i.args[0] for index in atom.args[3:] if (i := sole_atom(index)))
                 if len(set(own)) == symbol.arity:
                     fresh = tuple(map(self.ctx.shared.fresh, own))

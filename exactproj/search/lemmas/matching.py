@@ -23,7 +23,7 @@ from exactproj.kernel.terms import (
 from exactproj.search.algebra.splitting import Splitter
 from exactproj.search.budget import check_clock
 from exactproj.search.context import Context
-from exactproj.search.factoring import common_scalar, factorings, spelled
+from exactproj.search.factoring import common_scalar, factorings, is_selector, spelled
 
 Values = dict[Symbol, Value]
 Matches = Iterator[Values]
@@ -71,7 +71,7 @@ class Matcher:
         if (shaped := self.shape(pattern.shape, target.shape, values)) is None:
             return
         ends = (letter for _, word in pattern.terms if word for letter in (word[0], word[-1]))
-        if self._open(pattern, shaped) and any(_is_selector(letter) for letter in ends):
+        if self._open(pattern, shaped) and any(is_selector(letter) for letter in ends):
             yield from self._blocks(pattern, target, shaped)
         else:
             yield from self._sum(pattern, target, shaped)
@@ -268,8 +268,7 @@ def _turns(word: Word) -> list[Word]:
     return list(dict.fromkeys(w[i:] + w[:i] for w in (word, flipped) for i in range(len(word))))
 
 
-def _is_selector(letter: Node) -> bool:
-    return (letter.args[0] if letter.kind == "T" else letter).kind == "columns"
+
 
 
 def _is_plain(atom: Node) -> bool:

@@ -40,7 +40,7 @@ class Schema:
     @staticmethod
     def of_universal(name: str, fact: Fact, names: Sequence[Symbol] = ()) -> Schema:
         """The unknowns are the leading quantifiers, which may have premises between them."""
-        bound = list(_quantifiers(fact.formula))
+        bound = list(quantifiers(fact.formula))
         unknowns = tuple(map(unknown, [*names[: len(bound)], *bound[len(names) :]]))
 
         def build(values: dict[Symbol, Value | Symbol]) -> Fact:
@@ -104,7 +104,7 @@ def _is_trigger(atom: Node) -> bool:
     return atom.kind in TOPICS or atom.kind in ("pinv", "tr")
 
 
-def _quantifiers(formula: Formula) -> Iterator[Symbol]:
+def quantifiers(formula: Formula) -> Iterator[Symbol]:
     while formula.kind in ("forall", "implies"):
         if formula.kind == "forall":
             yield formula.args[0]

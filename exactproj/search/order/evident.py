@@ -1,10 +1,11 @@
 """Sums of squares that can be read off the terms as they are written."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 from exactproj.kernel.formulas import psd
-from exactproj.kernel.terms import ONE, Node, Poly, Word, identity, total
+from exactproj.kernel.terms import ONE, Node, Poly, Word, identity, lone, total
 from exactproj.search.algebra.alphabet import rational
 from exactproj.search.context import Context
 from exactproj.search.facts import Fact, psd_as
@@ -14,6 +15,7 @@ from exactproj.search.order.simplex import in_cone
 from exactproj.search.order.square import Square, Sum
 
 DEEPEST = 3
+MOST_WRITTEN = 24
 
 
 def value_of(squares: Sum, like: Poly) -> Poly:
@@ -45,22 +47,38 @@ def evident_squares(ctx: Context, matrix: Poly, depth: int = DEEPEST) -> Sum | N
     return _from_parts(ctx, matrix, depth - 1) if depth else None
 
 
+def as_written(ctx: Context) -> Iterator[Square]:
+    """The products W'GW that the author wrote, where G is known to be psd."""
+    for g, w in list(ctx.shared.squares)[-MOST_WRITTEN:]:
+        if all(atom in ctx.atoms or atom.kind in ("columns", "T") for atom in w.atoms()):
+            if g.constant() == 1:
+                yield Square(w)
+            elif g.rows == g.cols and (fact := ctx.side(psd(g))):
+                yield Square(w, fact)
+
+
 def _candidates(ctx: Context, matrix: Poly) -> Iterator[Square]:
     yield from (Square(identity(matrix.rows), g) for g in _weights(ctx, matrix.rows))
-    for left, right in ctx.shared.factors.get(matrix, ()):
-        if left == right.T:
-            yield Square(right)
+    yield from (square for square in as_written(ctx) if square.w.cols == matrix.rows)
     for (scalars, word), c in matrix.terms.items():
-        h: tuple[Fact, ...] = ()
-        if scalars:
-            factor = spelled(scalars, ONE)
-            sign = ctx.side(psd(factor), 0) or ctx.side(psd(factor), 1) if c > 0 else None
-            if sign is None:
-                continue
-            h = (sign,)
+        h = _signs(ctx, scalars) if c > 0 else None
+        if h is None:
+            continue
         for length in {len(word) // 2, max(0, len(word) - 1) // 2, len(word)}:
             w = spelled(word[len(word) - length :], matrix.cols)
             yield from (Square(w, g, h) for g in _weights(ctx, w.rows))
+
+
+def _signs(ctx: Context, scalars: Word) -> tuple[Fact, ...] | None:
+    """Facts >= 0 whose product is the given one."""
+    found: list[Fact] = []
+    for atom, count in Counter(scalars).items():
+        found += [Square(lone(atom)).fact] * (count // 2)
+        if count % 2:
+            if (sign := ctx.side(psd(lone(atom)))) is None:
+                return None
+            found.append(sign)
+    return tuple(found)
 
 
 def _from_parts(ctx: Context, matrix: Poly, depth: int) -> Sum | None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, islice
 
 from exactproj.kernel import axioms
 from exactproj.kernel.formulas import FALSE, Formula, negation, psd, zero
-from exactproj.kernel.terms import ONE, Poly, Rational, identity, is_size, lone
+from exactproj.kernel.terms import ONE, Poly, identity, is_size, lone
 from exactproj.search.algebra.alphabet import Terms, rational
 from exactproj.search.context import Context
 from exactproj.search.facts import (
@@ -25,7 +25,7 @@ from exactproj.search.order import signs
 from exactproj.search.order.simplex import in_cone
 from exactproj.search.order.square import Square, each_zero
 
-STRICT = "strict"
+MARK = "mark"
 MOST_PRODUCTS = 700
 
 
@@ -90,11 +90,11 @@ def known_bounds(ctx: Context, *about: Poly) -> list[Bound]:
     return [bound for key in keys for bound in notes[key]]  # type: ignore[attr-defined]
 
 
-def record_square(ctx: Context, square: Square, fact: Fact) -> None:
-    """Add that a scalar is >= 0, remembering the square that vanishes with it."""
-    ctx.add(fact, age=1)
-    if fact.matrix == square.value:
-        ctx.done["bounds", fact.formula] = [Bound(fact, None, square)]
+def record_square(ctx: Context, square: Square) -> None:
+    """Add that a traced square is >= 0, remembering what vanishes with it."""
+    fact = square.fact
+    ctx.add(fact, age=2)
+    ctx.done["bounds", fact.formula] = [Bound(fact, None, square)]
 
 
 class Cone:
@@ -114,14 +114,18 @@ class Cone:
             self._multiply(degree)
 
     def _multiply(self, degree: int) -> None:
-        alphabet, reduce = self.ideal.alphabet, self.ideal.engine.reduce
-        for char in dict.fromkeys(c for terms in self.vectors for s, _ in terms for c in s):
+        """Only letters that stand in a product somewhere are worth multiplying."""
+        alphabet, engine = self.ideal.alphabet, self.ideal.engine
+        monomials = [s for terms in self.vectors for s, _ in terms]
+        monomials += (s for rule in engine.rules if rule.is_scalar for s, _ in rule.terms)
+        nonlinear = dict.fromkeys(char for s in monomials if len(s) > 1 for char in s)
+        for char in nonlinear:
             self.factors.append((Bound(Square(alphabet.kernel_letter(char)).fact),))
-            self.vectors.append(reduce({(char * 2, ""): 1})[0])
+            self.vectors.append(engine.reduce({(char * 2, ""): 1})[0])
         base = [
             k
             for k, terms in enumerate(self.vectors)
-            if 0 < len(terms) < 10 and any(s for s, _ in terms)
+            if len(terms) < 10 and any(char in nonlinear for s, _ in terms for char in s)
         ]
         choices = (c for d in range(2, degree + 1) for c in combinations_with_replacement(base, d))
         for first, *rest in islice(choices, MOST_PRODUCTS * (degree - 1)):
@@ -129,46 +133,38 @@ class Cone:
             for k in rest:
                 terms = alphabet.times(terms, self.vectors[k])
             self.factors.append(tuple(self.factors[k][0] for k in (first, *rest)))
-            self.vectors.append(reduce(terms)[0])
+            self.vectors.append(engine.reduce(terms)[0])
 
-    def _bound(self, k: int) -> Bound:
+    def bound(self, k: int) -> Bound:
         bound, *rest = self.factors[k]
         for factor in rest:
             bound *= factor
         return bound
 
-    def _solve(self, target: Terms, marked: list[bool]) -> list[tuple[Rational, Bound]] | None:
-        """A combination that is the target; the weights of the marked bounds, if any, sum to 1."""
-        vectors = [
-            {**v, STRICT: 1} if mark else v for v, mark in zip(self.vectors, marked, strict=True)
-        ]
-        weights = in_cone({**target, STRICT: 1} if any(marked) else target, vectors)
-        return (
-            None if weights is None else [(rational(c), self._bound(k)) for k, c in weights.items()]
-        )
-
     def contains(self, value: Poly) -> Fact | None:
-        parts = self._solve(self.ideal.terms(value), [False] * len(self.vectors))
-        if parts is None:
+        weights = in_cone(self.ideal.terms(value), self.vectors)
+        if weights is None:
             return None
-        whole = signs.weighted_sum([(c, bound.fact) for c, bound in parts], ONE)
+        whole = signs.weighted_sum(
+            [(rational(c), self.bound(k).fact) for k, c in weights.items()], ONE
+        )
         gap = self.ideal.vanishes(whole.matrix - value)
         return gap and psd_as(whole, value, gap)
 
-    def tight(self, marked: list[bool]) -> list[tuple[Bound, Fact]]:
+    def tight(self, marked: Set[int]) -> dict[int, Fact]:
         """Bounds that must be zero, a marked one among them."""
-        found = self._solve({}, marked) if any(marked) else None
-        if not found:
-            return []
-        parts = [(c, bound.fact) for c, bound in found]
+        vectors = [{**v, MARK: 1} if k in marked else v for k, v in enumerate(self.vectors)]
+        if not (weights := in_cone({MARK: 1}, vectors)):
+            return {}
+        parts = [(rational(c), self.bound(k).fact) for k, c in weights.items()]
         equation = self.ideal.vanishes(signs.weighted_sum(parts, ONE).matrix)
-        zeros = each_zero(parts, equation) if equation else []
-        return [(bound, fact) for (_, bound), fact in zip(found, zeros, strict=False)]
+        return dict(zip(weights, each_zero(parts, equation), strict=True)) if equation else {}
 
     def contradiction(self) -> Fact | None:
-        for bound, vanishing in self.tight([all(b.strict for b in f) for f in self.factors]):
-            if bound.strict:
-                return infer(FALSE, vanishing, signs.nonzero(bound.strict))
+        strict = {k for k, factors in enumerate(self.factors) if all(b.strict for b in factors)}
+        for k, vanishing in self.tight(strict).items():
+            if positive := self.bound(k).strict:
+                return infer(FALSE, vanishing, signs.nonzero(positive))
         return None
 
 
@@ -194,17 +190,17 @@ def show_scalar(ctx: Context, goal: Formula, degree: int) -> Fact | None:
 def forced_zeros(ctx: Context, degree: int) -> Iterator[Fact]:
     """The equations that the inequalities force."""
     cone = Cone(ctx, known_bounds(ctx), degree)
-    marked = [bool(v) or len(f) == 1 for v, f in zip(cone.vectors, cone.factors, strict=True)]
+    marked = {k for k, terms in enumerate(cone.vectors) if terms}
+    zeros = {
+        k: cone.ideal.vanishes(f[0].fact.matrix)
+        for k, f in enumerate(cone.factors)
+        if k not in marked and f[0].square and not f[1:]
+    }
     while found := cone.tight(marked):
-        for bound, fact in found:
+        zeros |= found
+        marked -= found.keys()
+    for k, fact in zeros.items():
+        if fact:
             yield fact
-            if bound.square:
-                yield bound.square.vanishing(fact)
-        spent = {frozenset(cone.ideal.terms(b.fact.matrix).items()) for b, _ in found}
-        fewer = [
-            m and frozenset(v.items()) not in spent
-            for m, v in zip(marked, cone.vectors, strict=True)
-        ]
-        if fewer == marked:
-            return
-        marked = fewer
+            if square := cone.bound(k).square:
+                yield square.vanishing(fact)

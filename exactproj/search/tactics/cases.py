@@ -8,7 +8,7 @@ from exactproj.kernel.formulas import FALSE, Formula, any_of, implies, negation,
 from exactproj.kernel.functions import variable
 from exactproj.kernel.terms import ONE, UNIT, Poly, Rejected, Symbol, is_size, lone
 from exactproj.search.algebra.splitting import Splitter
-from exactproj.search.context import Context
+from exactproj.search.context import Context, is_literal
 from exactproj.search.facts import (
     Fact,
     atoms_in,
@@ -42,12 +42,12 @@ def in_each_case(
 def by_clause(ctx: Context, goal: Formula, level: int) -> Fact | None:
     if ctx.splits >= min(level, MOST_SPLITS) or ctx.asides:
         return None
-    usable = [c for c in ctx.clauses if not any(option in ctx.known for option in c.options)]
+    usable = [c for c in ctx.clauses if not any(ctx.side(option) for option in c.options)]
     usable = [
         c
         for c in usable
         if c.fact.formula.kind != "implies"
-        or _is_about_indices(c.options[0])
+        or is_about_indices(c.options[0])
         or (level > 3 and not c.guess)
     ]
     usable.sort(key=lambda c: (c.guess, c.fact.formula.kind == "implies"))
@@ -60,20 +60,27 @@ def by_clause(ctx: Context, goal: Formula, level: int) -> Fact | None:
     return None
 
 
-def _is_about_indices(formula: Formula) -> bool:
-    return formula.kind == "zero" and all(is_size(lone(atom)) for atom in formula.args[0].atoms())
+def is_about_indices(formula: Formula) -> bool:
+    if not is_literal(formula):
+        return False
+    return all(len(s) < 2 and not w for s, w in subject(formula).terms) and all(
+        is_size(lone(atom)) for atom in subject(formula).atoms()
+    )
+
+
+def by_denial(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    return _refuting(ctx, goal, level) if goal.kind == "not" else None
 
 
 def by_contradiction(ctx: Context, goal: Formula, level: int) -> Fact | None:
-    """Always for a denial. For the rest, one level behind, and where the negation can be used."""
-    if goal is FALSE or negation(goal) in ctx.known:
+    """One level behind, and only where the negation can be put to use."""
+    if goal is FALSE or goal.kind == "not":
         return None
-    if goal.kind != "not":
-        level -= 1
-        if not level or not (
-            subject(goal).is_scalar or ctx.denials or any(not c.guess for c in ctx.clauses)
-        ):
-            return None
+    useful = subject(goal).is_scalar or ctx.denials or any(not c.guess for c in ctx.clauses)
+    return _refuting(ctx, goal, level - 1) if useful else None
+
+
+def _refuting(ctx: Context, goal: Formula, level: int) -> Fact | None:
     fact = ctx.supposing(negation(goal), lambda inner: inner.show(FALSE, level))
     return fact and infer(goal, fact)
 
@@ -192,7 +199,9 @@ def by_induction(ctx: Context, goal: Formula, level: int) -> Fact | None:
 
 def by_entries(ctx: Context, goal: Formula, level: int) -> Fact | None:
     """Cut the matrices of small given orders into their entries."""
-    sizes = (size.constant() or 0 for atom in ctx.atoms for size in (atom.rows, atom.cols))
+    sizes = (
+        size.constant() or 0 for atom in ctx.atoms_of("var") for size in (atom.rows, atom.cols)
+    )
     if ctx.splitter.entrywise or ctx.asides or not any(1 < size <= 4 for size in sizes):
         return None
     inner = ctx.emptied()

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from heapq import heappop, heappush
 from itertools import islice, product
@@ -18,14 +18,15 @@ from exactproj.kernel import axioms
 from exactproj.kernel.binders import Value
 from exactproj.kernel.formulas import Formula, invertible, negation, zero
 from exactproj.kernel.functions import beside, blocks, det, pinv, selectors
-from exactproj.kernel.terms import ONE, Poly, identity, total, zeros
+from exactproj.kernel.terms import ONE, UNIT, Poly, identity, total, zeros
 from exactproj.search.budget import check_clock
-from exactproj.search.context import Context
+from exactproj.search.context import HARDEST, Context
 from exactproj.search.factoring import factorings, spelled
-from exactproj.search.facts import Fact, combined, congruent, given, infer, trivial
+from exactproj.search.facts import Fact, combined, congruent, conjuncts, given, infer, trivial
 from exactproj.search.lemmas.instances import bound_by_user
 from exactproj.search.order import signs
 from exactproj.search.tactics.equations import WORK
+from exactproj.search.tactics.functions import is_written_out
 
 T = TypeVar("T")
 VISITS = (0, 40, 150, 400, 1000, 2500)
@@ -43,16 +44,27 @@ class Move:
 
 def relate_determinants(ctx: Context, goal: Formula, level: int) -> Fact | None:
     bases = [atom.args[0] for atom in ctx.atoms_of("det") if ctx.atoms[atom] < level]
-    if not bases or not ctx.first_time("determinants", level, len(bases), len(ctx.equations)):
+    expanded = all(is_written_out(ctx, m) for m in bases)
+    if not bases or ctx.asides:
         return None
-    for matrix in bases if level > 1 else ():
-        ctx.add(given(axioms.det_nonzero(matrix)), guess=True, age=level)
-    for moves in islice(Walk(ctx, bases, level).chains(), 12 * level):
-        for fact in (fact for move in moves for fact in move.facts):
-            ctx.add(fact, age=level + 2)
-        for matrix in (m for move in moves for m in (*move.left, *move.right)):
-            if _is_plain(matrix):
-                ctx.notice(det(matrix), 0)
+    if not ctx.first_time(
+        "determinants", level, len(bases), len(ctx.atoms_of("pinv")), len(ctx.stated)
+    ):
+        return None
+    for matrix in bases:
+        if matrix.constant() == 1:
+            ctx.add(det_of_identity(matrix.rows))
+        when_nonzero, when_invertible = conjuncts(axioms.det_nonzero(matrix))
+        if pinv(matrix).atoms()[:1] and pinv(matrix).atoms()[0] in ctx.atoms:
+            ctx.add(when_invertible, guess=True, age=1)
+        if level > 1 or when_nonzero.formula.args[0] in ctx.known:
+            ctx.add(when_nonzero, guess=True, age=1)
+    for moves in () if expanded else islice(Walk(ctx, bases, level).chains(), 12 * level):
+        for move in moves:
+            for fact in move.facts:
+                ctx.add(fact, age=HARDEST)
+            for scalar in (m for m in move.right if m.is_scalar):
+                ctx.notice(scalar)
         if fact := ctx.ideal().complete(
             WORK[1] // 4, goal.args[0] if goal.kind == "zero" else None
         ):
@@ -70,11 +82,16 @@ def _size(matrix: Poly) -> int:
 
 
 def det_of_identity(order: Poly) -> Fact:
+    """It is its own square, and is not zero."""
     unit = identity(order)
-    law = axioms.det_nonzero(unit)
-    regular = signs.reciprocal(infer(negation(zero(det(unit))), law, trivial(unit)))
-    square = given(axioms.det_product(unit, unit))
-    return combined((-pinv(det(unit)), square, ONE), (ONE - det(unit), regular, ONE))
+
+    def build() -> Fact:
+        law = axioms.det_nonzero(unit)
+        regular = signs.reciprocal(infer(negation(zero(det(unit))), law, trivial(unit)))
+        square = given(axioms.det_product(unit, unit))
+        return combined((-pinv(det(unit)), square, ONE), (ONE - det(unit), regular, ONE))
+
+    return Fact(zero(det(unit) - ONE), lambda: build().theorem())
 
 
 class Walk:
@@ -96,13 +113,13 @@ class Walk:
             self._meet(matrix, 0)
 
     def _meet(self, matrix: Poly, steps: int) -> None:
-        if matrix not in self.ranks:
-            self.ranks[matrix] = matrix not in self.bases and not _is_plain(matrix), len(self.ranks)
-            if not matrix.is_scalar and len(matrix.terms) <= MOST_TERMS * (1 + (steps < 4)):
-                heappush(
-                    self.queue,
-                    (_size(matrix) * bool(steps) + 2 * steps, steps, len(self.ranks), matrix),
-                )
+        if matrix in self.ranks:
+            return
+        self.ranks[matrix] = matrix not in self.bases and not matrix.is_scalar, len(self.ranks)
+        if not matrix.is_scalar and len(matrix.terms) <= MOST_TERMS * (1 + (steps < 4)):
+            in_blocks = len(self.ctx.splitter.selectors(matrix.rows)) > 1
+            size = _size(matrix) * bool(steps) // (8 if in_blocks else 1)
+            heappush(self.queue, (size + 2 * steps, steps, len(self.ranks), matrix))
 
     def chains(self) -> Iterator[list[Move]]:
         for move in self._seeds():
@@ -118,9 +135,13 @@ class Walk:
     def _record(self, move: Move, steps: int) -> Iterator[list[Move]]:
         counts = Counter(move.left)
         counts.subtract(move.right)
+        units = [matrix for matrix in counts if matrix.constant() == 1]
+        move = replace(
+            move, facts=[*move.facts, *(det_of_identity(m.rows) for m in units if m != ONE)]
+        )
         for matrix in counts:
             self._meet(matrix, steps)
-        row = {m: Fraction(c) for m, c in counts.items() if c and m != ONE}
+        row = {m: Fraction(c) for m, c in counts.items() if c and m not in units}
         sources = {move: Fraction(1)}
         while row and (top := max(row, key=self.ranks.__getitem__)) in self.rows:
             factor = row[top] / self.rows[top][0][top]
@@ -143,6 +164,13 @@ class Walk:
                 ):
                     yield self._product(a, b)
         orders = {matrix.rows for matrix in self.bases}
+        for whole, pairs in list(self.ctx.shared.factors.items()):
+            if whole.rows in orders and all(
+                a in self.ctx.atoms for a in whole.atoms() if a.kind == "var"
+            ):
+                yield from (
+                    self._product(a, b) for a, b in pairs if a.shape == b.shape == whole.shape[::-1]
+                )
         for fact in self.ctx.equations:
             whole = fact.matrix
             if whole.rows == whole.cols and whole.rows in orders and len(whole.terms) == 2:
@@ -158,11 +186,14 @@ class Walk:
     def _moves(self, matrix: Poly) -> Iterator[Move]:
         unit = identity(matrix.rows)
         if matrix == unit:
-            yield Move([det_of_identity(matrix.rows)], [matrix], [])
+            return
         normal, gap = self.ideal.normal(matrix)
         if normal != matrix:
             yield Move([congruent(det, matrix, normal, gap)], [matrix], [normal])
         if _is_plain(matrix):
+            scale = Poly(matrix.terms, ONE, ONE)
+            if scale != ONE and (law := self._lemma("det-scalar", a=scale, n=matrix.rows)):
+                yield Move([law], [matrix], [det(matrix) - law.matrix])
             return
         for left, right in factorings(self.ctx.shared, matrix):
             left, right = (f * unit if f.is_scalar else f for f in (left, right))
@@ -181,14 +212,19 @@ class Walk:
         unit = identity(matrix.rows)
         pairs = [pair for pair in self.inverses if pair[0].shape == matrix.shape]
         diagonal = Poly({m: c for m, c in matrix.terms.items() if not m[1]}, ONE, ONE)
-        if diagonal.terms and diagonal != ONE and self._inverse(diagonal):
+        if (
+            diagonal.terms
+            and diagonal != ONE
+            and len(diagonal.atoms()) < 3
+            and self._inverse(diagonal)
+        ):
             pairs.append((pinv(diagonal) * unit, diagonal * unit))
         for factor, inverse in pairs:
             for a, b in ((factor, matrix), (matrix, factor)):
                 if len(a.terms) * len(b.terms) > 4 * MOST_TERMS:
                     continue
                 normal = self.ideal.normal(a * b)[0]
-                bare = ((), ()) in normal.terms and ((), ()) not in matrix.terms
+                bare = UNIT in normal.terms and UNIT not in matrix.terms
                 if _size(normal) <= (
                     2 * _size(matrix) + 4 if bare else _size(matrix) + 2 * self.level - 3
                 ):
@@ -227,18 +263,19 @@ class Walk:
             None,
         )
 
+    def _lemma(self, name: str, **values: Poly) -> Fact | None:
+        schema = self.ctx.shared.find(name)
+        given = {key: Value(value) for key, value in values.items()}
+        law = schema and schema.instance(bound_by_user(self.ctx, schema, given))
+        return law and infer(law.formula.args[1], law)
+
     def _turned(self, matrix: Poly) -> Iterator[Move]:
         rest = matrix - identity(matrix.rows)
-        if ((), ()) in rest.terms or not (schema := self.ctx.shared.lemmas().get("det-sylvester")):
+        if UNIT in rest.terms:
             return
-        pairs = [pair for pair in factorings(self.ctx.shared, rest) if pair[0].cols == pair[1].rows]
-        for u, v in pairs + _low_rank(rest):
-            if u.rows == matrix.rows:
-                values = bound_by_user(self.ctx, schema, {"U": Value(u), "V": Value(v)})
-                if law := schema.instance(values):
-                    yield Move(
-                        [infer(law.formula.args[1], law)], [matrix], [identity(u.cols) + v * u]
-                    )
+        for u, v in factorings(self.ctx.shared, rest) + _low_rank(rest):
+            if u.shape == v.shape[::-1] and (law := self._lemma("det-sylvester", U=u, V=v)):
+                yield Move([law], [matrix], [identity(u.cols) + v * u])
 
     def _blocks(self, matrix: Poly) -> Iterator[Move]:
         widths = [place.cols for place in self.ctx.splitter.selectors(matrix.rows)]

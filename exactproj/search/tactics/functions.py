@@ -36,10 +36,14 @@ def _definitions(ctx: Context, atom: Node) -> Iterator[Fact]:
         yield given(axioms.square_root(atom.args[0]))
     elif atom.kind in ("sin", "cos") and ctx.first_time("angle", atom.args[0]):
         yield from _angle(ctx, atom.args[0])
-    elif atom.kind == "det" and (order := atom.args[0].rows.constant()):
-        entries = len(ctx.splitter.selectors(atom.args[0].rows))
-        if order == entries <= axioms.LARGEST_EXPANSION:
-            yield given(axioms.det_expansion(atom.args[0]))
+    elif atom.kind == "det" and is_written_out(ctx, atom.args[0]):
+        yield given(axioms.det_expansion(atom.args[0]))
+
+
+def is_written_out(ctx: Context, matrix: Poly) -> bool:
+    """Whether a square matrix is small, and cut into its entries."""
+    entries = len(ctx.splitter.selectors(matrix.rows))
+    return matrix.rows.constant() == entries <= axioms.LARGEST_EXPANSION
 
 
 def inverse_facts(ctx: Context, matrix: Poly) -> list[Fact] | None:
@@ -112,14 +116,22 @@ def equal_arguments(ctx: Context, goal: Formula, level: int) -> None:
 
 def ranks_as_traces(ctx: Context, goal: Formula, level: int) -> None:
     for atom in ctx.atoms_of("rank"):
-        if ctx.atoms[atom] <= level - 2:
-            ctx.add(given(axioms.rank_is_trace(atom.args[0])), age=level - 1)
+        if ctx.atoms[atom] <= level // 4:
+            ctx.add(given(axioms.rank_is_trace(atom.args[0])), age=ctx.atoms[atom] + 1)
 
 
 def signs_of_atoms(ctx: Context, goal: Formula, level: int) -> None:
     """A trace that is a square, and the reciprocal of a number >= 0, are >= 0."""
     if not ctx.first_time("signs", ctx.stamp, len(ctx.atoms)):
         return
+    for denial in list(ctx.denials):
+        value = denial.matrix
+        if (
+            denial.formula.args[0].kind == "zero"
+            and value.is_scalar
+            and (sign := ctx.side(psd(value)))
+        ):
+            ctx.add(signs.strengthened(sign, denial))
     for atom in ctx.atoms_of("tr", "pinv"):
         value = lone(atom)
         if not value.is_scalar or psd(value) in ctx.known or ctx.atoms[atom] >= level:
@@ -128,7 +140,7 @@ def signs_of_atoms(ctx: Context, goal: Formula, level: int) -> None:
             if (square := trace_square(ctx, atom)) and (
                 fact := psd_from(ctx, value, [(1, square)])
             ):
-                record_square(ctx, square, square.fact)
+                record_square(ctx, square)
                 ctx.add(fact)
         elif sign := ctx.side(psd(atom.args[0]), 1):
             fact = signs.multiple(sign, Square(value).fact)

@@ -4,11 +4,11 @@ from itertools import islice
 
 from exactproj.kernel.binders import Value
 from exactproj.kernel.formulas import FALSE, Formula, negation
-from exactproj.kernel.terms import ONE, Poly, Rejected, Symbol, is_size
+from exactproj.kernel.terms import ONE, Node, Poly, Rejected, Symbol, is_size
 from exactproj.search.context import Clause, Context, consequences
 from exactproj.search.facts import Fact, atoms_in, infer, specialised
 from exactproj.search.lemmas.instances import Instances, index_terms
-from exactproj.search.lemmas.schema import TOPICS, Schema
+from exactproj.search.lemmas.schema import TOPICS, Schema, quantifiers
 
 MOST_CITED = 10
 
@@ -16,8 +16,7 @@ MOST_CITED = 10
 def instantiate_universals(ctx: Context, goal: Formula, level: int) -> None:
     """An index takes each value in sight, and a matrix whatever matches."""
     for fact in ctx.universals:  # grows, as nested quantifiers come to the top
-        symbol = fact.formula.args[0]
-        if symbol.is_size and not symbol.arity and _speaks_of_members(fact.formula):
+        if _is_over_index(fact.formula):
             for index in _indices_for(ctx, fact.formula, level):
                 if ctx.first_time("instance", fact.formula, index):
                     try:
@@ -25,21 +24,13 @@ def instantiate_universals(ctx: Context, goal: Formula, level: int) -> None:
                     except Rejected:
                         continue
             propagate(ctx, goal, 0)
-        elif ctx.asides < 2:
+        elif not ctx.asides:
             _add_instances(ctx, goal, Schema.of_universal("hypothesis", fact), {}, level)
 
 
-def _speaks_of_members(universal: Formula) -> bool:
-    """Whether the size is an index, and not the order of a matrix that is quantified inside."""
-    symbol = universal.args[0]
-    atoms = (
-        a
-        for a in atoms_in([universal], bound=True)
-        if a.kind == "var" and a.args[0] not in universal.free
-    )
-    return not any(
-        symbol in atom.rows.free | atom.cols.free and len(atom.args) == 3 for atom in atoms
-    )
+def _is_over_index(universal: Formula) -> bool:
+    """Whether the leading quantifiers are all over plain sizes."""
+    return all(symbol.is_size and not symbol.arity for symbol in quantifiers(universal))
 
 
 def _indices_for(ctx: Context, universal: Formula, level: int) -> list[Poly]:
@@ -71,26 +62,44 @@ def use_citations(ctx: Context, goal: Formula | None, level: int) -> None:
 
 
 def use_library(ctx: Context, goal: Formula, level: int) -> None:
-    """Instances that bring in few new terms; more of them, and of their offspring, at each level."""
+    """First the lemmas that open up one term, then those that only link the terms in sight."""
     topics = TOPICS.intersection(atom.kind for atom in ctx.atoms)
-    search = Instances(ctx, goal, level - 2)
-    present = dict(ctx.atoms)
-    for schema in ctx.shared.lemmas().values():
-        if not _may_help(schema, topics, goal):
-            continue
-        kept = 0
-        for fact in islice(search.of(schema, {}, cited=False), 30 * (level - 1)):
-            atoms = [
-                a
-                for a in atoms_in([_conclusion(fact.formula)])
-                if a.kind in TOPICS or a.kind == "pinv"
-            ]
-            novel = [atom for atom in atoms if atom not in present]
-            if len(novel) <= (level if schema.topics else level - 2) and kept < 12 * (level - 1):
-                kept += 1
-                ctx.add(
-                    fact, guess=True, age=1 + max((present.get(a, 0) for a in atoms), default=0)
-                )
+    schemas = [s for s in ctx.shared.lemmas().values() if _may_help(s, topics, goal)]
+    for oldest, joins, novel in (
+        (level - 2, 1, level),
+        (level - 2, 3, level // 4),
+        (level - 1, 1, 0),
+    ):
+        search, present = Instances(ctx, goal, oldest), _Present(ctx)
+        for schema in schemas:
+            allowed = novel if schema.topics else min(novel, level // 4)
+            if oldest < level - 1 or (schema.topics and len(schema.triggers) == 1):
+                found = islice(search.of(schema, {}, cited=False, joins=joins), 40 * level)
+                for fact in islice((f for f in found if present.lacks(f) <= allowed), 8 * level):
+                    ctx.add(fact, guess=True, age=oldest + 1)
+        propagate(ctx, goal, 0)
+
+
+class _Present:
+    """The functions in a context, up to equal arguments."""
+
+    def __init__(self, ctx: Context) -> None:
+        self.ideal = ctx.ideal()
+        self.atoms = set(ctx.atoms)
+        self.shapes = {(a.kind, a.args[0].shape) for a in ctx.atoms_of("rank", "det")}
+        self.forms = {
+            (a.kind, self.ideal.fingerprint(a.args[0])) for a in ctx.atoms_of("rank", "det")
+        }
+
+    def _has(self, atom: Node) -> bool:
+        if atom in self.atoms or atom.kind not in ("rank", "det"):
+            return atom in self.atoms
+        alike = (atom.kind, atom.args[0].shape) in self.shapes
+        return alike and (atom.kind, self.ideal.fingerprint(atom.args[0])) in self.forms
+
+    def lacks(self, fact: Fact) -> int:
+        atoms = atoms_in([_conclusion(fact.formula)])
+        return sum(not self._has(a) for a in atoms if a.kind in TOPICS or a.kind == "pinv")
 
 
 def _may_help(schema: Schema, topics: frozenset[str], goal: Formula) -> bool:
@@ -105,6 +114,10 @@ def _conclusion(formula: Formula) -> Formula:
     return _conclusion(formula.args[1]) if formula.kind == "implies" else formula
 
 
+def propagate_at_sight(ctx: Context, goal: Formula, level: int) -> None:
+    propagate(ctx, goal, 0)
+
+
 def propagate(ctx: Context, goal: Formula, level: int) -> None:
     """Where all the options of a clause but one are ruled out, the last one holds."""
     for effort in range(min(level, 3) + 1):
@@ -112,7 +125,7 @@ def propagate(ctx: Context, goal: Formula, level: int) -> None:
         while progress and not ctx.absurd:
             progress = False
             for clause in list(ctx.clauses):
-                if effort <= level - clause.guess and (
+                if effort <= max(0, level - clause.guess) and (
                     effort == 0
                     or ctx.first_time(
                         "tried",

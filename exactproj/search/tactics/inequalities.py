@@ -1,5 +1,7 @@
 """Prove signs, and draw equations from them."""
 
+from dataclasses import replace
+
 from exactproj.kernel import axioms
 from exactproj.kernel.formulas import FALSE, Formula, negation, psd, zero
 from exactproj.kernel.functions import pinv
@@ -16,12 +18,13 @@ from exactproj.search.facts import (
     subject,
 )
 from exactproj.search.order import signs
-from exactproj.search.order.evident import evident_squares, psd_from, value_of
-from exactproj.search.order.linear import forced_zeros, known_bounds, show_scalar
+from exactproj.search.order.evident import as_written, evident_squares, psd_from, value_of
+from exactproj.search.order.linear import forced_zeros, known_bounds, record_square, show_scalar
 from exactproj.search.order.sos import sum_of_squares
 from exactproj.search.order.square import Square, all_vanish
+from exactproj.search.tactics.cases import is_about_indices
 from exactproj.search.tactics.equations import WORK, cleared
-from exactproj.search.tactics.functions import inverse_facts
+from exactproj.search.tactics.functions import inverse_facts, is_written_out
 
 # How many Gram entries a semidefinite problem may have, at each level.
 ENTRIES = (0, 0, 300, 1500, 5000, 12000)
@@ -41,7 +44,7 @@ def at_sight(ctx: Context, goal: Formula, level: int) -> Fact | None:
     if goal.kind == "zero":
         if fact := ctx.vanishes(goal.args[0]):
             return fact
-        if not (ctx.psds and (level or axioms.is_integer(goal.args[0]))):
+        if not ctx.psds or not (level or is_about_indices(goal)):
             return None
     if is_scalar_literal(goal):
         return show_scalar(ctx, goal, 1) or _same_sign(ctx, goal)
@@ -95,7 +98,7 @@ def by_numerator(ctx: Context, goal: Formula, level: int) -> Fact | None:
             gap = combined(gap, (-whole, (inverse_facts(ctx, below) or [])[0], ONE))
             numerator *= below
         scale.append(sign)
-    inner = ctx.side(psd(numerator), level)
+    inner = ctx.show(psd(numerator), level)
     return inner and psd_as(signs.product_of([*scale, inner]), goal.args[0], reversed_equation(gap))
 
 
@@ -104,9 +107,7 @@ def by_squares(ctx: Context, goal: Formula, level: int) -> Fact | None:
         matrix = goal.args[0]
         if not matrix.is_scalar and not ctx.vanishes(matrix.T - matrix):
             return None
-        return _as_squares(ctx, matrix, level) or (
-            _with_multiplier(ctx, matrix, level) if level > 2 else None
-        )
+        return _as_squares(ctx, matrix, level)
     if goal is FALSE:
         for bound in [b for b in reversed(known_bounds(ctx)) if b.strict][:level]:
             if bound.strict and (fact := _as_squares(ctx, -bound.fact.matrix, level)):
@@ -127,12 +128,21 @@ def _as_squares(ctx: Context, matrix: Poly, level: int) -> Fact | None:
     return psd_from(ctx, matrix, sum_of_squares(ctx, matrix, ENTRIES[level]))
 
 
-def _with_multiplier(ctx: Context, matrix: Poly, level: int) -> Fact | None:
+def by_multiplier(ctx: Context, goal: Formula, level: int) -> Fact | None:
     """M >= 0 if s M is a sum of squares for some s > 0."""
+    if goal.kind != "psd" or level == 2 or (ctx.asides and level < 3):
+        return None
+    matrix = goal.args[0]
     strict = [b for b in known_bounds(ctx) if b.strict and b.fact.matrix.constant() is None]
-    for bound in strict[:3]:
+    for bound in sorted(strict, key=lambda b: len(b.fact.matrix.atoms()))[:3]:
         s = bound.fact.matrix
-        if bound.strict and (scaled := _as_squares(ctx, s * matrix, level - 1)):
+        if level > 2:
+            scaled = _as_squares(ctx, s * matrix, level - 1)
+        else:
+            scaled = ctx.side(psd(s * matrix)) or psd_from(
+                ctx, s * matrix, evident_squares(ctx, s * matrix, 0)
+            )
+        if bound.strict and scaled:
             unit = signs.reciprocal(signs.nonzero(bound.strict))
             whole = signs.product_of([bound.fact, Square(pinv(s)).fact, scaled])
             return psd_as(whole, matrix, combined((s * pinv(s) + ONE, unit, matrix)))
@@ -144,9 +154,13 @@ def by_quadratic_form(ctx: Context, goal: Formula, level: int) -> Fact | None:
     if goal.kind != "psd" or goal.args[0].is_scalar:
         return None
     matrix = goal.args[0]
+    if not is_written_out(ctx, matrix):
+        level -= 1  # squares of matrices have been tried already
+    if level < 2:
+        return None
     law = axioms.psd_definition(matrix)
     symmetric = ctx.vanishes(matrix.T - matrix)
-    form = symmetric and ctx.show(law.formula.args[0].args[1], level - 1)
+    form = symmetric and ctx.show(law.formula.args[0].args[1], level)
     return symmetric and form and detach(law, symmetric, form)
 
 
@@ -162,6 +176,12 @@ def find_contradiction(ctx: Context, goal: Formula, level: int) -> Fact | None:
             ctx.absurd = infer(FALSE, fact, denial)
     ctx.absurd = ctx.absurd or show_scalar(ctx, FALSE, 1)
     return ctx.absurd and infer(goal, ctx.absurd)
+
+
+def written_squares(ctx: Context, goal: Formula, level: int) -> None:
+    for square in as_written(ctx):
+        if len(square.w.terms) > 1 or square.g:
+            record_square(ctx, replace(square, traced=True))
 
 
 def tight_bounds(ctx: Context, goal: Formula, level: int) -> None:
