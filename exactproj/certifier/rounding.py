@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from math import ceil, floor, log2, log10
+from functools import cached_property
+from math import ceil, floor, inf, log2, log10
 from numbers import Integral
 from typing import Any, Literal
 
@@ -52,7 +53,7 @@ class Precision:
             )
         return Precision(10, int(digits))
 
-    @property
+    @cached_property
     def bits(self) -> int:
         """The accuracy that vectors need. Those bound for a float get twice its bits."""
         return ceil(self.length * log2(10)) if self.radix == 10 else 2 * self.length
@@ -61,6 +62,8 @@ class Precision:
         """The number, correctly rounded, ties to even. Raises Imprecise if its ball is too wide."""
         if not real.ball.is_finite():
             raise Imprecise("a result has no finite enclosure")
+        if (plain := self._plainly_nearest(real.ball)) is not None:
+            return plain
         middle, radius = _rational(real.ball.mid()), _rational(real.ball.rad())
         low, high = self._nearest(middle - radius), self._nearest(middle + radius)
         if low == high:
@@ -73,6 +76,22 @@ class Precision:
         if real.equals(fmpq(int(edge.numerator), int(edge.denominator))):
             return self._held(self._nearest(edge))
         raise Imprecise("a result lies too close to zero or to a rounding tie")
+
+    def _plainly_nearest(self, ball: arb) -> mpmath.mpf | None:
+        """The usual case, in ball arithmetic: a decimal that is near no tie or power of ten."""
+        size = abs(float(ball))
+        if self.radix != 10 or not 0 < size < inf:
+            return None
+        places = self.length - 1 - floor(log10(size))  # an estimate, which is checked below
+        scaled = ball * arb(10) ** places
+        nearest = int((scaled.mid() + 0.5).mid().floor().mid().unique_fmpz() or 0)
+        if not (abs(scaled - nearest) < 0.5 and self._least < abs(nearest) < 10 * self._least):
+            return None
+        return self._held(nearest * mpq(10) ** -places)
+
+    @cached_property
+    def _least(self) -> int:
+        return int(10 ** (self.length - 1))
 
     def scalars(self, reals: Sequence[Real]) -> Numbers:
         return np.fromiter(map(self.round, reals), object, len(reals))
@@ -98,7 +117,7 @@ class Precision:
         """A rounded scalar, written with exactly its certified digits."""
         if self.radix == 2:
             return repr(float(number))
-        value = _rational_of_mpf(number)
+        value = self._nearest(_rational_of_mpf(number))
         return _decimal(value, self._last_place(value)) if value else "0"
 
     def column_text(self, column: Sequence[mpmath.mpf]) -> list[str]:
@@ -110,7 +129,7 @@ class Precision:
         return [_decimal(value, place) for value in values]
 
     def _last_place(self, value: mpq) -> int:
-        """The e with radix^(length - 1) ≤ |value| / radix^e < radix^length, if the format has it."""
+        """The e with radix^(length - 1) ≤ |value| / radix^e < radix^length, or the least e."""
         size = abs(value)
         power = size.numerator.bit_length() - size.denominator.bit_length() - 2
         if self.radix == 10:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from flint import arb
+from flint import arb, ctx
 
 from exactproj.certifier.eigenvalues import enclose
 from exactproj.certifier.pencil import Pencil
@@ -27,7 +27,7 @@ class Pairs:
     """Descending: as many as the smaller side has columns."""
     multiplicities: list[int]
     x_weights: Vectors
-    """Near a U with Uᵀ Gxx U = I, where Uᵀ Gxy V has the cosines on its diagonal and zeros off it."""
+    """Near a U with Uᵀ Gxx U = I, where Uᵀ Gxy V is diagonal and holds the cosines."""
     y_weights: Vectors
     """Near that V, with Vᵀ Gyy V = I."""
 
@@ -44,6 +44,16 @@ class _Basis:
         if x.shape != (size, size) or not 4 * norm(rough - Limbs.identity(size)) <= 1:
             raise Imprecise("the guessed vectors are far from orthonormal")
         self.stretch = arb(2).sqrt() * norm(x) if b else arb(1)  # at least ‖B^(-1/2)‖
+
+    def residual(self, image: Limbs, values: Limbs) -> arb:
+        """A bound on ‖B^(-1/2) (image - B X diag(values))‖, the diagonal filled out with zeros."""
+        rows, count = image.shape[0], values.shape[1]
+        within = min(image.exponent, image.magnitude() - ctx.prec)
+        paired = image[:, :count] - self.bx[:, :count].scale_columns(values, within)
+        bound = norm(paired) + norm(image[:, count:])
+        if within > self.bx.exponent + values.exponent:
+            bound += arb(rows * count).sqrt() * arb(2) ** within
+        return self.stretch * bound
 
     def defect(self, blocks: list[range]) -> arb:
         """A bound on ‖Yᵀ B Y - I‖ for each block Y of columns."""
@@ -75,7 +85,7 @@ def certify_spectrum(pencil: Pencil, values: Limbs, vectors: Limbs) -> Spectrum:
     Raises Imprecise if the guess is too poor to separate the distinct eigenvalues.
     """
     basis = _Basis(vectors, pencil.b)
-    residual = basis.stretch * norm(pencil.a.limbs @ vectors - basis.bx.scale_columns(values))
+    residual = basis.residual(pencil.a.limbs @ vectors, values)
     found = enclose(pencil, values.integers(), values.exponent, arb(2).sqrt() * residual)
     distance = _distance(residual, found.gap, basis.defect(found.blocks))
     return Spectrum(found.values, found.multiplicities, basis.vectors(distance))
@@ -90,13 +100,8 @@ def certify_pairs(pencil: Pencil, cosines: Limbs, u: Limbs, v: Limbs) -> Pairs:
     x, y = slice(p), slice(p, None)
     left, right = _Basis(u, pencil.metric[x, x]), _Basis(v, pencil.metric[y, y])
 
-    def residual_of(cross: Limbs, own: _Basis, other: _Basis) -> arb:
-        image = cross @ other.x
-        paired = image[:, :count] - own.bx[:, :count].scale_columns(cosines)
-        return own.stretch * (norm(paired) + norm(image[:, count:]))
-
     gxy = pencil.a.limbs[x, y]
-    residual = residual_of(gxy, left, right) + residual_of(gxy.T, right, left)
+    residual = left.residual(gxy @ v, cosines) + right.residual(gxy.T @ u, cosines)
     upper = cosines.integers()
     guesses = [-cosine for cosine in upper] + [0] * abs(p - q) + upper[::-1]
     found = enclose(pencil, guesses, cosines.exponent, arb(2).sqrt() * residual)

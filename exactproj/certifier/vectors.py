@@ -63,8 +63,9 @@ class Vectors:
 
     def mapped(self, matrix: Matrix) -> Vectors:
         """The matrix times each column."""
-        image = _trimmed(matrix.limbs @ self.limbs, norm(matrix.limbs) * self.error)
-        return image.times(arb(matrix.scale))
+        error = norm(matrix.limbs) * self.error
+        within = _negligible(error, matrix.shape[0], matrix.limbs.exponent + self.limbs.exponent)
+        return _cut(matrix.limbs.times(self.limbs, within), error, within).times(arb(matrix.scale))
 
     def times(self, factor: arb) -> Vectors:
         return self if factor == 1 else self.scaled([factor] * self.limbs.shape[1])
@@ -81,13 +82,21 @@ class Vectors:
         lowest = min(exponent for _, exponent in middles)
         entries = [int(mantissa) << int(exponent - lowest) for mantissa, exponent in middles]
         row = Limbs.from_integers(entries, (1, len(entries)), int(lowest))
-        limbs = self.limbs.T.scale_columns(row).T if by_rows else self.limbs.scale_columns(row)
-        return _trimmed(limbs, largest * self.error + radius * norm(self.limbs))
+        source = self.limbs.T if by_rows else self.limbs
+        error = largest * self.error + radius * norm(self.limbs)
+        within = _negligible(error, self.limbs.shape[0], source.exponent + row.exponent)
+        scaled = source.scale_columns(row, within)
+        return _cut(scaled.T if by_rows else scaled, error, within)
 
 
-def _trimmed(limbs: Limbs, error: arb) -> Vectors:
-    """Drop the digits that the error has made meaningless, and count what that adds to it."""
+def _negligible(error: arb, rows: int, exact: int) -> int:
+    """Below which power of two the digits of a product mean nothing beside its error."""
+    return exact if error.is_zero() else log2_above(error) - rows.bit_length() // 2 - 2
+
+
+def _cut(product: Limbs, error: arb, within: int) -> Vectors:
+    """A product whose entries are off by under 2^within, rounded by as much again."""
     if error.is_zero():
-        return Vectors(limbs, error)
-    exponent = log2_above(error) - limbs.shape[0].bit_length() - 2
-    return Vectors(limbs.rounded(exponent), error + arb(limbs.shape[0]).sqrt() * arb(2) ** exponent)
+        return Vectors(product, error)
+    added = arb(product.shape[0]).sqrt() * arb(2) ** (within + 1)
+    return Vectors(product.rounded(within), error + added)

@@ -67,8 +67,8 @@ def _folded(left: Floats) -> Floats:
     return folded
 
 
-def column_products(stack: Floats, factors: Floats) -> Floats:
-    """Sums for stack · diag(factors), where `factors` is one row. Needs len(stack) ≤ TERMS."""
+def column_products(stack: Floats, factors: Floats, skip: int) -> Floats:
+    """Sums for stack · diag(a row of factors), from digit `skip` up. Needs len(stack) ≤ TERMS."""
     count, rows, columns = stack.shape
     length = count + len(factors) - 1
     padded = np.zeros((columns, length + count - 1))
@@ -77,6 +77,7 @@ def column_products(stack: Floats, factors: Floats) -> Floats:
     toeplitz = as_strided(
         padded[:, length - 1 :], (columns, length, count), (across, -along, along)
     )
+    toeplitz, length = toeplitz[:, skip:], max(0, length - skip)
     sums = blank(length + SPARE, rows, columns)
     source, target = _by_columns(stack), sums.transpose(2, 0, 1)
     for part in _chunks(columns, length * count):
@@ -96,6 +97,25 @@ def column_dots(left: Floats, right: Floats) -> Floats:
         slid = pairs.reshape(len(pairs), -1)[:, :-count].reshape(len(pairs), count, length - 1)
         sums[: length - 1, 0, part] = slid.sum(axis=1).T
     return sums
+
+
+def words(stack: Floats) -> NDArray[np.int64]:
+    """Each entry in two's complement, as 40-bit words: the shape is (words, entries row by row)."""
+    count = len(stack)
+    sums = np.zeros((count // 2 + 1, *stack.shape[1:]), "<i8")
+    sums[: (count + 1) // 2] = stack[::2]
+    sums[: count // 2] += (stack[1::2] * BASE).astype("<i8")
+    for k in range(len(sums) - 1):
+        sums[k + 1] += sums[k] >> (2 * WIDTH)
+    return sums.reshape(len(sums), -1) & (2 ** (2 * WIDTH) - 1)
+
+
+def octets(words: NDArray[np.int64]) -> NDArray[np.uint8]:
+    """A row of octets for each entry, lowest first."""
+    fives = np.ndarray(
+        words.shape, "V5", np.ascontiguousarray(words), strides=(8 * words.shape[1], 8)
+    )
+    return np.ascontiguousarray(fives.T).view(np.uint8)
 
 
 def _by_columns(stack: Floats) -> Floats:

@@ -98,17 +98,10 @@ class Limbs:
 
     def integers(self) -> list[int]:
         """The entries, row by row, in units of 2^exponent."""
-        count = len(self.digits)
-        words = np.zeros((count // 2 + 1, *self.shape), "<i8")
-        words[: (count + 1) // 2] = self.digits[::2]
-        words[: count // 2] += (self.digits[1::2] * BASE).astype("<i8")
-        for k in range(len(words) - 1):
-            words[k + 1] += words[k] >> (2 * WIDTH)
-        # Five octets of each word, the highest first, spell the entry in two's complement.
-        octets = words.reshape(len(words), -1, 1).view(np.uint8)[::-1, :, 4::-1]
-        packed = np.ascontiguousarray(octets.transpose(1, 0, 2)).reshape(-1, 5 * len(words))
+        packed = stacks.octets(stacks.words(self.digits))
         read = int.from_bytes
-        return [read(x, signed=True) for x in packed.view(f"V{5 * len(words)}").ravel().tolist()]
+        entries = packed.view(f"V{packed.shape[1]}").ravel().tolist()
+        return [read(entry, "little", signed=True) for entry in entries]
 
     def is_zero(self) -> bool:
         return not (self.digits[-1].any() or self.digits.any())
@@ -198,7 +191,7 @@ class Limbs:
         if count > len(other.digits):
             return other.T.times(self.T, within).T
         exponent = self.exponent + other.exponent
-        skip = max(0, (within - exponent - (count * inner).bit_length()) // WIDTH - 1)
+        skip = _skippable(within - exponent, count * inner)
         # Digits whose every product is skipped need not be handled at all.
         unused = min(max(0, skip - len(other.digits) + 1), count - 1)
         other_unused = min(max(0, skip - count + 1), len(other.digits) - 1)
@@ -212,13 +205,16 @@ class Limbs:
             first, second = (self[:, k].times(other[k, :], within - 1) for k in _halves(inner))
         return first + second
 
-    def scale_columns(self, factors: Limbs) -> Limbs:
-        """self · diag(factors), for a row of factors."""
+    def scale_columns(self, factors: Limbs, within: int | None = None) -> Limbs:
+        """self · diag(a row of factors): exactly, or with each entry wrong by under 2^within."""
+        exponent = self.exponent + factors.exponent
+        within = exponent if within is None else within
         if len(self.digits) > _LONGEST:
-            low, high = self._halves()
-            return low.scale_columns(factors) + high.scale_columns(factors)
-        sums = stacks.column_products(self.digits, factors.digits)
-        return _settled(sums, self.exponent + factors.exponent)
+            low, high = (half.scale_columns(factors, within - 1) for half in self._halves())
+            return low + high
+        skip = _skippable(within - exponent, len(self.digits))
+        sums = stacks.column_products(self.digits, factors.digits, skip)
+        return _settled(sums, exponent + WIDTH * skip)
 
     def column_dots(self, other: Limbs) -> Limbs:
         """The diagonal of selfᵀ · other, as a row."""
@@ -247,6 +243,11 @@ def _settled(sums: Floats, exponent: int, passes: int = 2) -> Limbs:
     while low < high - 1 and not sums[low].any():
         low += 1
     return Limbs(sums[low:high], exponent + WIDTH * low)
+
+
+def _skippable(bits: int, terms: int) -> int:
+    """How many low digits of a product, each a sum of `terms` products, add up to under 2^bits."""
+    return max(0, (bits + 1 - terms.bit_length()) // WIDTH - 1)
 
 
 def _halves(count: int) -> tuple[slice, slice]:

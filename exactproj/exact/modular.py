@@ -1,24 +1,37 @@
 """Exact ranks from arithmetic modulo primes."""
 
+import numpy as np
 from flint import fmpz, nmod_mat
 
+from exactproj.exact.digits import WIDTH
 from exactproj.exact.matrix import Matrix
 
 PRIME = 2**62 - 57
+_SMALL_PRIME = 2**30 - 35
 
 
 def rank(matrix: Matrix) -> int:
-    return _best_reduction(matrix)[0]
+    return min(matrix.shape) if _plainly_full(matrix) else _best_reduction(matrix)[0]
 
 
 def independent_columns(matrix: Matrix) -> list[int]:
     """As many linearly independent columns as there can be, earlier ones first."""
+    rows, columns = matrix.shape
+    if rows >= columns and _plainly_full(matrix):
+        return list(range(columns))
     count, reduced = _best_reduction(matrix)
-    columns = matrix.shape[1]
-    if count == columns:
-        return list(range(count))
     echelon = reduced.rref()[0]
     return [next(j for j in range(i, columns) if int(echelon[i, j])) for i in range(count)]
+
+
+def _plainly_full(matrix: Matrix) -> bool:
+    """Is the rank full modulo one small prime? That settles the usual case with no big integers."""
+    residues = np.zeros(matrix.shape, np.int64)
+    for digit in matrix.limbs.digits[::-1]:
+        residues = ((residues << WIDTH) + digit.astype(np.int64)) % _SMALL_PRIME
+    return nmod_mat(*matrix.shape, residues.ravel().tolist(), _SMALL_PRIME).rank() == min(
+        matrix.shape
+    )
 
 
 def _best_reduction(matrix: Matrix) -> tuple[int, nmod_mat]:

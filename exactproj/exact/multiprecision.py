@@ -7,11 +7,14 @@ from typing import Any
 
 import mpmath
 import numpy as np
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz, unpack
 from mpmath.libmp import from_man_exp
 from numpy.typing import NDArray
 
+from exactproj.exact import digits
 from exactproj.exact.limbs import Limbs
+
+_WORD = 2 * digits.WIDTH
 
 
 def mpf_near(value: mpq, bits: int) -> mpmath.mpf:
@@ -22,20 +25,38 @@ def mpf_near(value: mpq, bits: int) -> mpmath.mpf:
 
 def mpf_array(limbs: Limbs) -> NDArray[Any]:
     """The same matrix, exactly, as an array of mpf."""
-    entries = limbs.integers()
+    count = limbs.shape[0] * limbs.shape[1]
     # These objects can hold no cycle, and looking for one among them would triple the time.
     collecting = gc.isenabled()
     gc.disable()
     try:
-        numbers = list(map(object.__new__, repeat(mpmath.mpf, len(entries))))
-        for number, parts in zip(
-            numbers, map(from_man_exp, entries, repeat(limbs.exponent)), strict=True
-        ):
+        numbers = list(map(object.__new__, repeat(mpmath.mpf, count)))
+        for number, parts in zip(numbers, _normalized(limbs), strict=True):
             number._mpf_ = parts
+        return np.fromiter(numbers, object, count).reshape(limbs.shape)
     finally:
         if collecting:
             gc.enable()
-    return np.fromiter(numbers, object, len(entries)).reshape(limbs.shape)
+
+
+def _normalized(limbs: Limbs) -> list[tuple[int, mpz, int, int]]:
+    """Each entry as mpmath holds it: sign, odd mantissa, exponent, and the mantissa's length."""
+    leading = limbs.digits[0]
+    for digit in limbs.digits[1:]:
+        leading = np.where(digit, digit, leading)
+    signs = (leading < 0).ravel().astype(np.int8)
+    words = digits.words(limbs.digits * np.sign(leading))
+    zeros = np.bitwise_count((words[0] & -words[0]) - 1).astype(np.int64) * (words[0] != 0)
+    odd = words >> zeros
+    odd[:-1] |= words[1:] << (_WORD - zeros)
+    # A one on top keeps the last entries from vanishing when they are zero.
+    joined = mpz.from_bytes(digits.octets(odd).tobytes() + b"\x01", "little")
+    mantissas = unpack(joined, _WORD * len(words))[:-1]
+    exponents, lengths = (zeros + limbs.exponent).tolist(), map(mpz.bit_length, mantissas)
+    parts = list(zip(signs.tolist(), mantissas, exponents, lengths, strict=True))
+    for k in np.flatnonzero(words[0] == 0).tolist():
+        parts[k] = from_man_exp(-mantissas[k] if signs[k] else mantissas[k], limbs.exponent)
+    return parts
 
 
 def limbs_near(rows: Sequence[Sequence[mpmath.mpf]], bits: int) -> Limbs:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from exactproj.certifier import Digits, Precision
 from exactproj.certifier.rounding import Numbers
 from exactproj.errors import InputError
-from exactproj.exact import Matrix
 from exactproj.numerics.canonical import Canonical
+from exactproj.numerics.centring import centred
 from exactproj.numerics.results import Result, certified, repeats, rounded
 from exactproj.readers import Source, Wanted, read_table
 
@@ -37,12 +37,12 @@ def cca(data: Source, *, x: Wanted = None, y: Wanted, digits: Digits = 30) -> Cc
     y_names = table.pick(y)
     x_names = table.pick(x, without=y_names if x is None else ())
     names = list(dict.fromkeys([*x_names, *y_names]))
-    moments = table.moments(names)
-    if moments.count < 2:
-        raise InputError(f"{table.origin}: a correlation needs two rows or more")
-    covariance = Matrix.from_flint(moments.scatter() / (moments.count - 1))
+    moments = centred(table, names)
+    covariance = moments.covariance
     xs, ys = ([names.index(name) for name in side] for side in (x_names, y_names))
     for side, chosen in ("x", xs), ("y", ys):
+        if not chosen:
+            raise InputError(f"{table.origin}: no {side} column is left to use")
         if covariance[chosen, chosen].limbs.is_zero():
             raise InputError(f"{table.origin}: every {side} column is constant")
     spans = Canonical(covariance[xs, xs], covariance[xs, ys], covariance[ys, ys])

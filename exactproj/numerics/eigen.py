@@ -55,6 +55,6 @@ def eigh(
         )
 
     try:
-        return certified(digits, attempt, pencil.size)
+        return certified(digits, attempt, pencil.size ** (3 if b else 1))
     except NotDefinite as cause:
         raise InputError(f"B must be positive definite, but {cause}") from None

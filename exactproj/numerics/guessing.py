@@ -13,20 +13,24 @@ from exactproj.exact.limbs import MAX_FLOATS
 from exactproj.numerics.lifting import lift
 
 _CLUSTER = 2.0**-22  # across a smaller relative gap, float64 cannot find 20 bits a step
+_NOISE = 4  # a block of no more bits than this may be a repeated eigenvalue
 _OVERHANG = 9  # bits
+_SLACK = 6  # bits by which the worst case of a shortened product exceeds the usual one
 
 
 class NotDefinite(InputError):
     """A matrix that should be positive definite is not. The message says what it is instead."""
 
 
-def diagonalize(a: Limbs, bits: int) -> tuple[Limbs, Limbs]:
+def diagonalize(a: Limbs, bits: int, floor: int | None = None) -> tuple[Limbs, Limbs]:
     """A row of ascending eigenvalues and orthonormal eigenvectors, to `bits` bits of ‖A‖.
 
     Close eigenvalues are first refined together. Their block, shifted to zero, is a smaller
-    problem in which they are far apart.
+    problem in which they are far apart. Differences below 2^floor are left alone as noise.
     """
     size = a.shape[0]
+    if size == 2:
+        return _rotation(a, bits)
     floats, exponent = a.approximate()
     values, vectors = np.linalg.eigh(floats)
     excess = int(np.frexp(max(-values[0], values[-1]))[1])
@@ -41,12 +45,28 @@ def diagonalize(a: Limbs, bits: int) -> tuple[Limbs, Limbs]:
     overhang = (top - a.exponent) % WIDTH
     unit = top - overhang if apart.all() and overhang <= _OVERHANG else top
     scaled = np.ldexp(values, exponent - unit)
-    x, m = lift(_leading_digits(a, unit, count + 2), scaled, vectors, np.cumsum(apart), count)
+    x, m = lift(_leading_digits(a, unit, count + 2), scaled, vectors, apart, count)
     basis = Limbs.carried(x[::-1], -WIDTH * len(x))
     middle = Limbs.carried(m[::-1], unit - WIDTH * len(m))
     if apart.all():
         return middle, basis
-    return _split_blocks(middle, basis, [*np.flatnonzero(apart).tolist(), size], top - bits)
+    cuts = [*np.flatnonzero(apart).tolist(), size]
+    return _split_blocks(middle, basis, cuts, top - bits + _NOISE if floor is None else floor, bits)
+
+
+def _rotation(a: Limbs, bits: int) -> tuple[Limbs, Limbs]:
+    """The 2 × 2 case in closed form: most clusters are pairs."""
+    shift = WIDTH * (bits // WIDTH + 1)
+    p, q, _, r = (entry << shift for entry in a.integers())
+    root = isqrt((p - r) ** 2 + 4 * q * q)
+    x, y = (2 * q, r - p - root) if p > r else (p - r - root, 2 * q) if root else (1, 0)
+    length = isqrt(x * x + y * y)
+    cosine, sine = (x << shift) // length, (y << shift) // length
+    values = [(p + r - root) // 2, (p + r + root) // 2]
+    return (
+        Limbs.from_integers(values, (1, 2), a.exponent - shift),
+        Limbs.from_integers([cosine, -sine, sine, cosine], (2, 2), -shift),
+    )
 
 
 def _leading_digits(a: Limbs, unit: int, most: int) -> Floats:
@@ -60,23 +80,26 @@ def _leading_digits(a: Limbs, unit: int, most: int) -> Floats:
     return stack[::-1]
 
 
-def _split_blocks(middle: Limbs, basis: Limbs, cuts: list[int], floor: int) -> tuple[Limbs, Limbs]:
+def _split_blocks(
+    middle: Limbs, basis: Limbs, cuts: list[int], floor: int, bits: int
+) -> tuple[Limbs, Limbs]:
     """Diagonalize the blocks of `middle` down to 2^floor, and turn the basis with them."""
     size = middle.shape[0]
     firsts = np.repeat(cuts[:-1], np.diff(cuts))
     shifts = Limbs(middle.digits[:, None, firsts, firsts], middle.exponent)
     centred = middle - Limbs(shifts.digits * np.eye(size), shifts.exponent)
+    mirrored = np.where(np.tri(size, dtype=bool), centred.digits, centred.T.digits)
+    centred = Limbs(mirrored, centred.exponent)  # it was symmetric only down to its noise
     offsets, turned = [], []
     for start, stop in pairwise(cuts):
         if stop - start == 1:
             continue
         places = slice(start, stop)
         block = centred[places, places]
-        if not block.is_zero() and (bits := block.magnitude() - floor) > 4:
-            values, turn = diagonalize(block, bits)
+        if not block.is_zero() and block.magnitude() > floor:
+            values, turn = diagonalize(block, bits, floor)
             offsets.append((np.s_[:, places], values))
-            lowest = basis.exponent - WIDTH
-            turned.append((np.s_[:, places], basis[:, places].times(turn, lowest).rounded(lowest)))
+            turned.append((np.s_[:, places], product(basis[:, places], turn, bits + _SLACK)))
     if not turned:
         return shifts, basis
     return (
@@ -88,7 +111,7 @@ def _split_blocks(middle: Limbs, basis: Limbs, cuts: list[int], floor: int) -> t
 def product(left: Limbs, right: Limbs, bits: int) -> Limbs:
     """The product, to `bits` bits of the sizes of its factors."""
     lowest = left.magnitude() + right.magnitude() - bits
-    return left.times(right, lowest).rounded(lowest)
+    return left.times(right, lowest + _SLACK).rounded(lowest)
 
 
 def whiten(b: Limbs, bits: int) -> tuple[Limbs, int]:
@@ -152,7 +175,11 @@ def canonical_pairs(
     if cross_rank < q:
         unpaired = diagonalize(product(v, v.T, bits), bits)[1][:, : q - cross_rank]
         v = Limbs.assemble((q, q), [(np.s_[:, :cross_rank], v), (np.s_[:, cross_rank:], unpaired)])
-    cosines = squares.scale_columns(inverses)
-    cosines = cosines.rounded(cosines.magnitude() - bits)
-    padded = Limbs.assemble((1, p), [(np.s_[:, :cross_rank], cosines)])
-    return padded, product(left, u, bits), product(right, v, bits)
+    shift = 2 * bits + squares.exponent % 2
+    roots = [isqrt(square << shift) for square in squares.integers()] + [0] * (p - cross_rank)
+    cosines = Limbs.from_integers(roots, (1, p), (squares.exponent - shift) // 2)
+    return (
+        cosines.rounded(cosines.magnitude() - bits - WIDTH),
+        product(left, u, bits),
+        product(right, v, bits),
+    )

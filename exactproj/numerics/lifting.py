@@ -7,6 +7,8 @@ Newton's correction in float64, and that is the next digit.
 Inside, every matrix is held transposed, so that each vector is contiguous in memory.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,18 +16,21 @@ from exactproj import progress
 from exactproj.exact.digits import BASE, Floats
 
 _WINDOW = np.array([1, 1 / BASE, 1 / BASE**2])
+_TILE = 12
 
 
 def lift(
-    a: Floats, values: Floats, vectors: Floats, clusters: NDArray[np.intp], count: int
+    a: Floats, values: Floats, vectors: Floats, first: NDArray[np.bool_], count: int
 ) -> tuple[Floats, Floats]:
     """`count` digits of an orthogonal X, and one more of M = Xᵀ A X, which is block diagonal.
 
     Digit k, of A too, counts units of 2^(-20 (k + 1)). `values` and `vectors` are A's in float64,
-    and `clusters` numbers the block of each. If all blocks are single, M is a row: its diagonal.
+    and `first` marks where blocks start. If all blocks are single, M is a row: its diagonal.
     """
     size = len(values)
-    blocks = clusters[-1] - clusters[0] + 1 < size
+    blocks = not first.all()
+    tiles = _tiles(first) if blocks else [slice(None)]
+    clusters = np.cumsum(first)
     inside = clusters[:, None] == clusters
     gaps = values[:, None] - values
     reciprocals = 1 / np.where(inside, np.inf, gaps * BASE)
@@ -46,19 +51,21 @@ def lift(
         room = count + 2 - k  # lower digits than these can no longer matter
         used = min(len(a), room)
         residual[k : k + used] += x[k] @ a[:used]
-        used = min(k + 2, room)
-        residual[k : k + used] -= times(m[:used], x[k])
-        used = min(k, room - 1)
-        residual[k + 1 : k + 1 + used] -= times(m[k + 1], x[:used])
-        used = min(k + 1, room)
-        if blocks:
-            dots = x[:used] @ x[k].T
-            dots += dots.transpose(0, 2, 1)
-        else:
-            dots = 2 * np.vecdot(x[:used], x[k])[:, :, None]
-        if k < used:
-            dots[k] /= 2
-        defect[k : k + used] += dots
+        for tile in tiles:
+            rows, block = x[:, tile], m[:, tile, tile]
+            used = min(k + 2, room)
+            residual[k : k + used, tile] -= times(block[:used], rows[k])
+            used = min(k, room - 1)
+            residual[k + 1 : k + 1 + used, tile] -= times(block[k + 1], rows[:used])
+            used = min(k + 1, room)
+            if blocks:
+                dots = rows[:used] @ rows[k].T
+                dots += dots.transpose(0, 2, 1)
+            else:
+                dots = 2 * np.vecdot(rows[:used], rows[k])[:, :, None]
+            if k < used:
+                dots[k] /= 2
+            defect[k : k + used, tile, tile] += dots
 
         coupling = _leading(residual, k) @ vectors
         correction = coupling * reciprocals
@@ -73,6 +80,15 @@ def lift(
             np.rint(coupling.diagonal(), out=m[k + 2, :, 0])
         np.rint(correction @ basis, out=x[k + 1])
     return x.transpose(0, 2, 1), m.transpose(0, 2, 1)
+
+
+def _tiles(first: NDArray[np.bool_]) -> list[slice]:
+    """Runs of whole blocks: short enough to skip most zeros of M, long enough for BLAS."""
+    cuts = [0]
+    for start in np.flatnonzero(first[:-_TILE]).tolist():
+        if start - cuts[-1] >= _TILE:
+            cuts.append(start)
+    return [slice(*ends) for ends in pairwise([*cuts, len(first)])]
 
 
 def _leading(sums: Floats, k: int) -> Floats:

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from flint import arb, fmpq, fmpq_mat
+import numpy as np
+from flint import arb, fmpq
 
 from exactproj.certifier import Digits, Pencil, Precision, Real
 from exactproj.certifier.rounding import Numbers
 from exactproj.errors import InputError
-from exactproj.exact import Matrix
+from exactproj.exact import Limbs, Matrix
+from exactproj.numerics.centring import centred
 from exactproj.numerics.methods import spectrum
 from exactproj.numerics.results import Result, certified, repeats, rounded
 from exactproj.readers import Source, Wanted, read_table
@@ -44,17 +46,17 @@ def pca(
     ['5.00', '0']
     """
     table = read_table(data)
-    moments = table.moments(table.pick(columns))
-    size, count = len(moments.names), moments.count
-    if count < 2:
-        raise InputError(f"{table.origin}: a variance needs two rows or more")
-    covariance = moments.scatter() / (count - 1)
-    spreads: list[fmpq] = [covariance[j, j] for j in range(size)]
+    names = table.pick(columns)
+    moments, size = centred(table, names), len(names)
+    limbs = moments.covariance.limbs
+    diagonal = Matrix(Limbs(limbs.digits * np.eye(size), limbs.exponent), moments.covariance.scale)
+    row = Limbs(limbs.digits.diagonal(0, 1, 2)[:, None], limbs.exponent)
+    spreads = [entry * diagonal.unit for entry in row.integers()]
     if scale and 0 in spreads:
-        name = moments.names[spreads.index(fmpq(0))]
+        name = names[spreads.index(fmpq(0))]
         raise InputError(f"{table.origin}: column {name!r} is constant, so it cannot be scaled")
     # The correlation matrix D^(-1/2) C D^(-1/2) is irrational, but the pencil (C, D) is not.
-    pencil = Pencil(Matrix.from_flint(covariance), _diagonal(spreads) if scale else None)
+    pencil = Pencil(moments.covariance, diagonal if scale else None)
     total = fmpq(size) if scale else sum(spreads, fmpq(0))
 
     def attempt(precision: Precision, bits: int) -> Pca:
@@ -70,22 +72,15 @@ def pca(
                 proportions=[variance.times(1 / total) for variance in variances]
                 if total
                 else None,
-                means=[Real.rational(entry / count) for entry in moments.sums.entries()],
+                means=list(map(Real.rational, moments.means)),
             ),
             components=precision.vectors(components.oriented()),
             rank=sum(not variance.ball.is_zero() for variance in variances),
             multiplicities=tuple(multiplicities),
-            names=tuple(moments.names),
-            count=count,
+            names=tuple(names),
+            count=moments.count,
             notes=repeats(multiplicities, "variances", "components"),
             digits=digits,
         )
 
-    return certified(digits, attempt, size**2)
-
-
-def _diagonal(entries: list[fmpq]) -> Matrix:
-    matrix = fmpq_mat(len(entries), len(entries))
-    for j, entry in enumerate(entries):
-        matrix[j, j] = entry
-    return Matrix.from_flint(matrix)
+    return certified(digits, attempt, size ** (3 if scale else 2))

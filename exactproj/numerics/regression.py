@@ -76,12 +76,12 @@ def regress(
     (rss,), (total,) = _entries(fit.residual), _entries(least_squares(gram, [1], [], ones).total)
     rank = fit.rank + fit.given_rank
     freedom = moments.count - rank
-    variances = [rss / freedom * v for v in inverse[:: len(terms) + 1]] if freedom else None
+    variances = [rss / freedom * v for v in inverse[:: len(terms) + 1]] if freedom else []
     notes: tuple[str, ...] = ()
     if fit.rank < len(terms):
         notes = (
-            f"the {len(terms)} regressors have rank {fit.rank}, so the coefficients are not unique: "
-            "those given have the least norm",
+            f"the {len(terms)} regressors have rank {fit.rank}, so the coefficients are not "
+            "unique: those given have the least norm",
         )
     if method == "cholesky" and rank < len(terms) + len(held):
         raise InputError("the method cholesky needs linearly independent regressors")
@@ -93,7 +93,7 @@ def regress(
             **rounded(
                 precision,
                 coefficients=list(map(Real.rational, coefficients)),
-                standard_errors=variances and [Real.rational(v).sqrt() for v in variances],
+                standard_errors=[Real.rational(v).sqrt() for v in variances] if freedom else None,
                 rss=Real.rational(rss),
                 r_squared=Real.rational(1 - rss / total) if total else None,
                 residual_sd=Real.rational(rss / freedom).sqrt() if freedom else None,

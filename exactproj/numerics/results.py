@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
-    """Scalars are correctly rounded mpf, arrays are NumPy arrays of mpf, and vectors are columns."""
+    """Scalars are correctly rounded mpf, arrays are NumPy arrays of mpf, vectors are columns."""
 
     digits: Digits
     notes: tuple[str, ...] = ()
@@ -39,7 +39,7 @@ class Result:
     def exact(self, name: str) -> Fraction | list[Fraction | None] | None:
         """The named scalar results as fractions, with None for each that is irrational.
 
-        For eigenvalues this may factor the characteristic polynomial, which is slow for large orders.
+        For eigenvalues this factors the characteristic polynomial, which is slow at large orders.
         """
         if name not in self.reals:
             raise InputError(f"no exact form of {name!r}; there is one of: {', '.join(self.reals)}")
@@ -75,6 +75,7 @@ def certified(digits: Digits, attempt: Callable[[Precision, int], T], size: int 
     """
     precision = Precision.of(digits)
     bits = max(precision.bits + 14 + int(2.5 * log2(size + 10)), 60)
+    estimates_left = 3
     while True:
         try:
             with ctx.workprec(bits + 20):
@@ -82,7 +83,9 @@ def certified(digits: Digits, attempt: Callable[[Precision, int], T], size: int 
         except Imprecise as shortfall:
             if bits >= MAX_BITS:
                 raise NotCertified(f"{shortfall}, even at {bits:,} bits") from None
-            more = bits if shortfall.missing is None else max(shortfall.missing + 20, bits // 8)
+            more = bits
+            if shortfall.missing is not None and estimates_left:
+                more, estimates_left = shortfall.missing + 30, estimates_left - 1
             bits = min(bits + more, MAX_BITS)
             progress.report(f"raising the precision to {bits:,} bits", 0)
 
