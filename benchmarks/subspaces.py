@@ -1,0 +1,93 @@
+"""The subspace library against SymPy matrices, and `angles` against Arb.
+
+Run: python benchmarks/subspaces.py. One thread, fresh random inputs, CPU seconds.
+"""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import time
+
+import mpmath
+import numpy as np
+import sympy
+from flint import acb_mat, arb_mat, ctx
+
+from exactproj import angles
+from exactproj import subspaces as ss
+
+DIGITS = 50
+random = np.random.default_rng()
+
+
+def timed(function, *arguments, repeats=1):
+    best = float("inf")
+    for _ in range(repeats):
+        start = time.process_time()
+        answer = function(*arguments)
+        best = min(best, time.process_time() - start)
+    return best, answer
+
+
+def coefficients(a, b):
+    x, y = ss.span(a), ss.span(b)
+    return [function(x, y) for function in (ss.R2, ss.Q2, ss.s2, ss.c2, ss.C, ss.S)][:4]
+
+
+def sympy_by_projectors(a, b):
+    """As the definitions are written. The n×n determinants are left out: they take far longer."""
+    ex, ey = (m * (m.T * m).inv() * m.T for m in map(sympy.Matrix, (a, b)))
+    r2 = (ex * ey).trace()
+    return [r2, a.shape[1] - r2]
+
+
+def sympy_by_gram_matrices(a, b):
+    x, y = sympy.Matrix(a), sympy.Matrix(b)
+    cross = x.T * y
+    m = (x.T * x).inv() * cross * (y.T * y).inv() * cross.T
+    return [m.trace(), m.rows - m.trace(), (sympy.eye(m.rows) - m).det(), m.det()]
+
+
+def arb_angles(a, b):
+    """Angles and unnormalised bases from the eigenvectors of Bxy Byx, as mpmath numbers."""
+    with ctx.workdps(DIGITS + 15), mpmath.workdps(DIGITS):
+        x, y = arb_mat(a.tolist()), arb_mat(b.tolist())
+        cross = x.transpose() * y
+        byx = (y.transpose() * y).solve(cross.transpose())
+        values, vectors = acb_mat((x.transpose() * x).solve(cross * byx)).eig(right=True)
+        bases = x * vectors.real, y * (byx * vectors.real)
+        found = sorted(mpmath.mpf(value.real.sqrt().acos().mid()) for value in values)
+        return found, [[mpmath.mpf(entry.mid()) for entry in basis.entries()] for basis in bases]
+
+
+def row(task, ours, peer="", theirs=None):
+    against = "| | |" if theirs is None else f"| {theirs:.3g} | {theirs / ours:.0f}x |"
+    print(f"| {task} | {ours:.3g} | {peer} {against}", flush=True)
+
+
+def main():
+    print("| task | exactproj, s | peer | peer, s | ratio |\n| --- | --- | --- | --- | --- |")
+    a, b = random.integers(-99, 100, (2, 200, 10))
+    ours, answer = timed(coefficients, a, b, repeats=5)
+    for name, peer in [
+        ("SymPy, n×n projectors (R², Q² only)", sympy_by_projectors),
+        ("SymPy, Gram matrices", sympy_by_gram_matrices),
+    ]:
+        theirs, expected = timed(peer, a, b)
+        assert answer[: len(expected)] == expected
+        row("all coefficients, 200 × (10 + 10) integers", ours, name, theirs)
+    for rows in (10_000, 100_000):
+        ours, _ = timed(coefficients, *random.normal(size=(2, rows, 10)))
+        row(f"all coefficients, {rows:,} × (10 + 10) floats", ours)
+    for columns in (50, 100):
+        a, b = random.normal(size=(2, 3 * columns, columns))
+        ours, found = timed(lambda a, b: angles(a, b, digits=DIGITS), a, b, repeats=3)
+        theirs, (expected, _) = timed(arb_angles, a, b)
+        assert abs(found.angles - expected).max() < 1e-45
+        task = f"angles and bases, {DIGITS} digits, {len(a)} × ({columns} + {columns})"
+        row(task, ours, "Arb", theirs)
+
+
+if __name__ == "__main__":
+    main()
