@@ -21,10 +21,21 @@ from exactproj.search.dump import dump
 from exactproj.search.prover import Unproved
 
 # Whose turn it is, with what effort, and for what share of the time that is left.
-_PLAIN = (("prove", 0, 0.2), ("refute", 0, 0.2), ("refute", 1, 0.15), ("prove", 3, 0.85))
-_GUIDED = (("prove", 3, 0.85), ("refute", 0, 0.5), ("refute", 1, 0.5))
-_DOUBTED = (("refute", 0, 0.5), ("refute", 1, 0.5), ("prove", 0, 0.2), ("refute", 2, 0.7))
-_LAST = {"proved": ("refute", 2, 1.0), "refuted": ("prove", 3, 0.9)}
+_PLAIN = (
+    ("prove", 0, 0.2),
+    ("refute", 0, 0.2),
+    ("refute", 1, 0.15),
+    ("prove", 3, 0.85),
+    ("refute", 2, 1),
+)
+_GUIDED = ("prove", 3, 0.9), ("refute", 0, 0.5), ("refute", 1, 1)
+_DOUBTED = (
+    ("refute", 0, 0.5),
+    ("refute", 1, 0.5),
+    ("prove", 0, 0.2),
+    ("refute", 2, 0.7),
+    ("prove", 3, 0.9),
+)
 _REPAIR_SECONDS = 0.6
 
 
@@ -130,7 +141,7 @@ class _Trial:
         if found := self.prover.known(claim):
             self._accept(*found)
         turns = _DOUBTED if claim.keyword == "refute" else _GUIDED if claim.steps else _PLAIN
-        for action, effort, share in (*turns, _LAST[self.verdict.expected]):
+        for action, effort, share in turns:
             if self.theorem or self.verdict.counterexample:
                 return
             (self._prove if action == "prove" else self._refute)(effort, self._until(share))

@@ -1,7 +1,7 @@
 """The slips that people make, each undone by one edit of a statement."""
 
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
 from itertools import zip_longest
 from typing import Any
 
@@ -24,6 +24,7 @@ from exactproj.language import Claim, shape
 from exactproj.language.sizes import ONE, is_scalar, same
 from exactproj.language.trees import Tree, with_children
 
+Edit = Callable[[Tree, str], Iterator[Tree]]  # of a node, given the function that is applied to it
 _OTHER_SIGNS = {
     "<=": [">="],
     ">=": ["<="],
@@ -35,11 +36,13 @@ _SQUARE = ("symmetric", "invertible", "psd", "pd", "idempotent", "projector", "o
 
 
 def edited(formula: Formula) -> Iterator[Formula]:
-    """Edits of the formula as written come first, then those inside its abbreviations."""
-    yield from _anywhere(formula)
-    for name in _abbreviations(formula):
-        for body in _anywhere(name.body):
-            yield _replaced(formula, name, body)
+    """The likelier edits come first. Some have shapes that do not fit."""
+    yield from _anywhere(formula, _slips)
+    names = list(_names(formula))
+    for name in names:
+        if isinstance(name, Named):
+            yield from (_replaced(formula, name, body) for body in _anywhere(name.body, _slips))
+    yield from _anywhere(formula, partial(_mixups, names))
 
 
 def added_properties(claim: Claim) -> Iterator[Property]:
@@ -61,10 +64,10 @@ def _properties(variable: Variable) -> tuple[str, ...]:
     return ("full_column_rank",) if variable.cols == ONE else ("full_column_rank", "full_row_rank")
 
 
-def _abbreviations(tree: Tree) -> dict[Named, None]:
-    found = {tree: None} if isinstance(tree, Named) else {}
-    for part in children(tree):
-        found |= _abbreviations(part)
+def _names(tree: Tree) -> dict[Named | Variable, None]:
+    found = {tree: None} if isinstance(tree, Named | Variable) else {}
+    for part in () if isinstance(tree, Fold | Quantified) else children(tree):
+        found |= _names(part)
     return found
 
 
@@ -79,19 +82,20 @@ def _replaced(tree: Any, name: Named, body: Expr) -> Any:
     return new[0] if isinstance(tree, Named) else with_children(tree, new)
 
 
-def _anywhere(tree: Any, parent: str = "") -> Iterator[Any]:
-    yield from _here(tree, parent)
+def _anywhere(tree: Any, edit: Edit, parent: str = "") -> Iterator[Any]:
+    yield from edit(tree, parent)
     function = tree.function if isinstance(tree, Apply) else ""
     if isinstance(tree, Named | Variable | Size) or function in ("I", "zeros", "ones", "unit"):
         return
     parts = list(children(tree))
     places = range(1 if function in ("^", "eig") else len(parts))
     for place in [1] if isinstance(tree, Fold | Quantified) else reversed(places):
-        for part in _anywhere(parts[place], function):
+        for part in _anywhere(parts[place], edit, function):
             yield with_children(tree, [*parts[:place], part, *parts[place + 1 :]])
 
 
-def _here(tree: Tree, parent: str) -> Iterator[Tree]:
+def _slips(tree: Tree, parent: str) -> Iterator[Tree]:
+    """A sign, an order, a transpose or an inverse."""
     match tree:
         case Apply("+" | "-" as sign, args):
             yield Apply("-" if sign == "+" else "+", args)
@@ -115,6 +119,22 @@ def _here(tree: Tree, parent: str) -> Iterator[Tree]:
             yield from (Connective("=>", pair) for pair in ((p, q), (q, p)))
 
 
+def _mixups(names: list[Named | Variable], tree: Tree, parent: str) -> Iterator[Tree]:
+    """One name in the place of another, or a factor too few or too many."""
+    if isinstance(tree, Named | Variable):
+        yield from (name for name in names if name != tree and shape(name) == shape(tree))
+    elif isinstance(tree, Apply) and tree.function == "*" and parent != "*":
+        factors = _factors(tree)
+        for i in range(len(factors)):
+            yield _product(factors[:i] + factors[i + 1 :])
+        for i in range(1, len(factors)):
+            yield from (_product([*factors[:i], name, *factors[i:]]) for name in names)
+
+
+def _product(factors: list[Expr]) -> Expr:
+    return reduce(lambda a, b: Apply("*", (a, b)), factors)
+
+
 def _factors(expr: Expr) -> list[Expr]:
     if isinstance(expr, Apply) and expr.function == "*":
         return [*_factors(expr.args[0]), expr.args[1]]
@@ -128,5 +148,4 @@ def _reordered(factors: list[Expr]) -> Iterator[Expr]:
         for j in range(i + 1, len(factors)):
             orders.append(swapped := list(factors))
             swapped[i], swapped[j] = factors[j], factors[i]
-    for order in orders:
-        yield reduce(lambda a, b: Apply("*", (a, b)), order)
+    return map(_product, orders)

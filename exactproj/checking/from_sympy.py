@@ -144,7 +144,8 @@ class _Writer:
             return f"[{'; '.join(', '.join(map(self._block, row)) for row in grid.tolist())}]"
         if isinstance(node, matrices.matexpr.MatrixElement):
             return self._entry(node)
-        raise InputError(f"SymPy's {kind.__name__} has no counterpart in claims: {node}")
+        hint = "\nhint: for the entry of a 1 x 1 product, write Trace(...)" * (kind is sympy.Sum)
+        raise InputError(f"SymPy's {kind.__name__} has no counterpart in claims: {node}{hint}")
 
     def _block(self, node: Any) -> str:
         return "zeros(1, 1)" if node == 0 else self.text(node)

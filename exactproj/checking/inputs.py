@@ -34,12 +34,10 @@ def gather(paths: Iterable[str | Path]) -> list[Text]:
         has_claims = False
         for file in _walk(path) if is_folder else [path]:
             try:
-                text = Text(_content(file), "<stdin>" if file == "-" else file)
-                check_imports(text.document)
+                if (text := load(file, may_be_prose=is_folder)) is None:
+                    continue
                 texts.setdefault(os.path.realpath(file), text)
             except InputError as error:
-                if is_folder and isinstance(error, NoClaims) and not file.endswith(".claim"):
-                    continue
                 errors.append(str(error))
             has_claims = True
         if not has_claims:
@@ -49,10 +47,19 @@ def gather(paths: Iterable[str | Path]) -> list[Text]:
     return list(texts.values())
 
 
-def _content(file: str) -> str:
+def load(file: str, may_be_prose: bool) -> Text | None:
+    """None for Markdown with no claims, if that is allowed."""
     if file == "-":
-        return decode(sys.stdin.buffer.read(MOST_BYTES + 1), "<stdin>")
-    return read_text(file)
+        text = Text(decode(sys.stdin.buffer.read(MOST_BYTES + 1), "<stdin>"), "<stdin>")
+    else:
+        text = Text(read_text(file), file)
+    try:
+        check_imports(text.document)
+    except NoClaims:
+        if not may_be_prose or file.endswith(".claim"):
+            raise
+        return None
+    return text
 
 
 def may_hold_claims(path: Path) -> bool:

@@ -7,10 +7,19 @@ from time import monotonic
 
 from exactproj.checking.edits import added_properties, edited
 from exactproj.kernel import certificate, meaning
-from exactproj.kernel.conditions import children
-from exactproj.kernel.syntax import Connective, Formula, Property, Relation, Statement
+from exactproj.kernel.conditions import children, explicit
+from exactproj.kernel.syntax import (
+    Apply,
+    Connective,
+    Formula,
+    Property,
+    Relation,
+    Statement,
+    Variable,
+)
 from exactproj.kernel.terms import Rejected
 from exactproj.language import Claim, Document, show
+from exactproj.language.sizes import same
 from exactproj.language.trees import Tree
 from exactproj.refuter import find_counterexample, find_instance
 from exactproj.search.prover import Prover, Unproved
@@ -64,9 +73,26 @@ def _is_empty(tree: Tree) -> bool:
     return any(map(_is_empty, children(tree)))
 
 
+def _is_degenerate(claim: Claim, deadline: float) -> bool:
+    """Whether the edit leaves a matrix no value but 0 or I, as an invertible projector has."""
+    whole = explicit(claim.statement)
+    given, conclusion = list(whole.hypotheses), whole.conclusion
+    while isinstance(conclusion, Connective) and conclusion.word == "=>":
+        premise, conclusion = conclusion.args
+        given.append(premise)
+    for v in claim.variables:
+        if isinstance(v, Variable) and not v.indices and same(v.rows, v.cols):
+            values = Apply("zeros", (v.rows, v.cols)), Apply("I", (v.rows,))
+            trivial = Connective("or", tuple(Relation("=", v, value) for value in values))
+            statement = Statement(tuple(given), trivial)
+            if not find_counterexample(statement, deadline, 0).counterexample:
+                return True
+    return False
+
+
 def _is_proved(claim: Claim, document: Document, prover: Prover, deadline: float) -> bool:
     findings = find_counterexample(claim.statement, deadline, 0)
-    if findings.counterexample or not findings.held:
+    if findings.counterexample or not findings.held or _is_degenerate(claim, deadline):
         return False
     try:
         proof = prover.prove(claim, document, (deadline - monotonic()) / 2, 1)

@@ -33,6 +33,13 @@ def _applied(function: str, a: Typed) -> Typed:
     return Typed(Apply(function, (a.expr,)), *shape, a.nodes + 1, a.depth + 1)
 
 
+def _transposed(a: Typed) -> Typed:
+    """For hints, where A is better than A''."""
+    if isinstance(a.expr, Apply) and a.expr.function == "'":
+        return Typed(a.expr.args[0], a.cols, a.rows)
+    return _applied("'", a)
+
+
 def _combined(function: str, a: Typed, b: Typed, rows: Expr, cols: Expr) -> Typed:
     depth = max(a.depth, b.depth) + 1
     return Typed(Apply(function, (a.expr, b.expr)), rows, cols, a.nodes + b.nodes + 1, depth)
@@ -185,8 +192,8 @@ class Expressions(Names):
     def _cannot_multiply(self, raw: Raw, a: Typed, b: Typed) -> InputError:
         hint = "different size names are different sizes"
         fixes = [
-            (a.rows, b.rows, _applied("'", a), b),
-            (a.cols, b.cols, a, _applied("'", b)),
+            (a.rows, b.rows, _transposed(a), b),
+            (a.cols, b.cols, a, _transposed(b)),
             (b.cols, a.rows, b, a),
         ]
         fitting = [
@@ -196,6 +203,8 @@ class Expressions(Names):
         ]
         if fitting:
             hint = f"is a transpose missing, or the order wrong? These fit: {', '.join(fitting)}"
+        if is_one(self.unknowns.fill(b.rows)):
+            hint += ". Products run from left to right, so bracket a scalar: A (u'v)"
         return self.error(raw, f"cannot multiply {self.describe(a)} by {self.describe(b)}", hint)
 
     def _power(self, raw: Raw, scope: Scope) -> Typed:

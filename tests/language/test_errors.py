@@ -35,6 +35,7 @@ def test_an_error_points_into_the_markdown():
         ("AB = A", "write A B"),
         ("XT X = I", "write X'"),
         ("X^T X = I", "write a transpose as A'"),
+        ("A u'u = A", "A u (n×1), u'A (1×n). Products run from left to right"),
         ("X Y = 0", "X'Y (p×q)"),
         ("X = X'", "is a transpose missing?"),
         ("1 + A = A", "write c I"),

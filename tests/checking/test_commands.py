@@ -1,0 +1,192 @@
+"""`check` and `replay` as a user runs them."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from exactproj.checking import decision, proving
+from exactproj.cli import main
+
+LET = "let A, B : matrix(n, n)\n"
+TRUE = LET + "claim inverse: inv(A B) = inv(B) inv(A)\n"
+FALSE = LET + "claim commute: A B = B A\n"
+GAP = LET + "claim gap: A = A\nproof\n    ...\n"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("EXACTPROJ_CACHE", str(tmp_path / ".cache"))
+
+    def run(command, **files):
+        for name, text in files.items():
+            Path(f"{name}.claim").write_text(text)
+        decision._prover.cache_clear()  # as in a new process
+        return main(command.split()), *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        (TRUE, 0),
+        (FALSE.replace("claim", "refute"), 0),
+        (FALSE, 1),
+        (TRUE.replace("claim", "refute"), 1),
+        (GAP + FALSE.removeprefix(LET), 1),
+        (LET, 2),
+        (TRUE + "claim", 2),
+        (GAP, 3),
+    ],
+)
+def test_exit_status(run, text, status):
+    assert run("check a.claim --timeout 0.5", a=text)[0] == status
+
+
+def test_json_is_the_only_output(run):
+    text = "let a : scalar\nlet u : vector(n)\n\nclaim slip: a u = u / a"
+    (claim,) = json.loads(run("check a.claim --json", a=text)[1])["claims"]
+    assert [claim[key] for key in ("name", "file", "line")] == ["slip", "a.claim", 4]
+    assert (claim["verdict"], claim["conditions"]) == ("refuted", ["a != 0"])
+    assert isinstance(claim["seconds"], float)
+    dims, values = claim["counterexample"].values()
+    assert dims == {"n": 1}
+    assert isinstance(values["a"], str)
+    assert isinstance(values["u"][0][0], str)
+
+
+def test_the_output_lists_the_conditions(run):
+    assert run("check a.claim", a=TRUE)[1].splitlines() == [
+        "a.claim:2: inverse: proved",
+        "    wherever invertible(A B); invertible(B); invertible(A)",
+        "1 proved; all as expected",
+    ]
+    assert run("check -q a.claim")[1] == "1 proved; all as expected\n"
+
+
+def test_folders_and_standard_input(run, monkeypatch):
+    Path("deep").mkdir()
+    Path("deep/notes.md").write_text(f"```exactproj\n{TRUE}```\n")
+    Path("README.md").write_text("About exactproj.")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(TRUE.encode())))
+    claims = json.loads(run("check . - a.claim --json", a=TRUE)[1])["claims"]
+    assert [claim["file"] for claim in claims] == ["a.claim", "deep/notes.md", "<stdin>"]
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("check missing.claim", "missing.claim: No such file"),
+        ("check empty", "no .claim or Markdown file"),
+        ("check a.claim --timeout nan", "timeout"),
+        ("check a.claim --certificate a.claim", "overwrite"),
+        ("check a.claim --certificate no/c.json", "folder that exists"),
+        ("check loop.claim", "cycle"),
+        ("check lost.claim", "lost.claim imports it"),
+        ("replay a.claim a.claim", "not JSON"),
+        ("replay a.claim missing.json", "No such file"),
+    ],
+)
+def test_bad_input(run, command, words):
+    Path("empty").mkdir()
+    loop, lost = (f'import "{name}.claim"\n{TRUE}' for name in ("loop", "missing"))
+    status, out, err = run(command, a=TRUE, loop=loop, lost=lost)
+    assert (status, out) == (2, "")
+    assert words in err
+
+
+def test_workers_give_the_same_output(run):
+    files = {"a": TRUE, "b": FALSE.replace("claim", "refute")}
+    assert run("check . -j 2", **files) == run("check .")
+
+
+def test_a_certificate_proves_the_claims_as_written(run):
+    assert run("check a.claim --certificate c.json", a=TRUE + "refute no: A = B")[0] == 0
+    assert run("replay a.claim c.json")[0] == 0
+    assert run("replay moved.claim c.json", moved=TRUE)[0] == 0
+    for other in (
+        TRUE.replace("inv(B) inv(A)", "inv(A) inv(B)"),
+        TRUE.replace("claim", "refute"),
+        TRUE + "claim more: A = A",
+    ):
+        assert run("replay b.claim c.json", b=other)[0] == 1
+    assert run("replay b.claim c.json", b=LET + "refute no: A = B")[0] == 3
+
+
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        ({"version": 0}, 2),
+        ({"format": "other"}, 2),
+        ({"proofs": [1]}, 2),
+        ({"proofs": []}, 1),
+        ({"proofs": [{"name": "inverse", "lines": []}]}, 1),
+        ({"proofs": [{"name": "inverse", "lines": [["assume", 0], None]}]}, 1),
+    ],
+)
+def test_damaged_certificates(run, change, status):
+    run("check a.claim --certificate c.json", a=TRUE)
+    Path("c.json").write_text(json.dumps(json.loads(Path("c.json").read_text()) | change))
+    assert run("replay a.claim c.json")[0] == status
+
+
+def test_replay_loads_no_search_code(run):
+    run("check a.claim --certificate c.json", a=TRUE)
+    script = "import sys, exactproj.cli as c; print(c.main(sys.argv[1:]), *sys.modules)"
+    command = [sys.executable, "-c", script, "replay", "a.claim", "c.json"]
+    status, *modules = subprocess.check_output(command, text=True).splitlines()[-1].split()
+    assert status == "0"
+    assert not [m for m in modules if m.startswith(("exactproj.search", "exactproj.refuter"))]
+
+
+@pytest.fixture
+def kept(run, monkeypatch):
+    """The cache's file for TRUE."""
+    monkeypatch.setattr(proving, "_WORTH_KEEPING_SECONDS", -1)
+    run("check a.claim --no-cache", a=TRUE)
+    assert not Path(".cache").exists()
+    run("check a.claim")
+    (path,) = Path(".cache").rglob("*.json")
+    return path
+
+
+def test_a_cached_proof_spares_the_search(run, kept, monkeypatch):
+    monkeypatch.delattr(proving.Prover, "prove")
+    assert run("check a.claim")[0] == 0
+
+
+@pytest.mark.parametrize("damage", [b"", b"\xff", b"[]", b"null", b'{"lemmas":[],"lines":[[]]}'])
+def test_a_damaged_cache_changes_no_verdict(run, kept, damage):
+    kept.write_bytes(damage)
+    assert run("check a.claim")[0] == 0
+
+
+def test_the_cache_cannot_prove_a_false_claim(run, kept, monkeypatch):
+    monkeypatch.setattr(proving.Cache, "_path", lambda *_: kept)
+    assert "commute: refuted" in run("check b.claim", b=FALSE)[1]
+
+
+def test_the_cache_does_not_fill_a_gap(run, kept):
+    assert run("check a.claim --timeout 0.3", a=TRUE + "proof\n  ...")[0] == 3
+
+
+def test_claims_as_pytest_tests(tmp_path):
+    (tmp_path / "a.claim").write_text(TRUE + FALSE.removeprefix(LET))
+    (tmp_path / "prose.md").write_text("About exactproj.")
+
+    def output(*options):
+        command = [sys.executable, "-m", "pytest", "-p", "exactproj.pytest_plugin.claims", *options]
+        only_ours = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        done = subprocess.run(command, cwd=tmp_path, env=only_ours, capture_output=True, text=True)
+        return done.stdout
+
+    assert "no tests ran" in output()
+    report = output("--exactproj-claims")
+    assert "1 failed, 1 passed" in report
+    assert "A B = B A is false" in report
