@@ -42,6 +42,8 @@ def print_results(results: dict[str, Any], chosen: Sequence[str]) -> None:
             singles[name] = f"{len(rows)} x {len(rows[0])}: see --show {name}, or --json"
         else:
             _print_matrix(name, _labels(results, name), rows)
+    if "wilks" in results and not chosen:
+        singles["groups"] = ", ".join(results["groups"])
     if singles:
         terminal.table(list(singles), [("", list(singles.values()))], "")
 

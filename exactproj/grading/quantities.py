@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -16,6 +17,8 @@ REFERENCE_DIGITS = 40
 WORKING_BITS = 160
 # Values closer than this many times their tolerances have their vectors compared as one subspace.
 SEPARATION = 64
+# LAPACK's fastest eigensolver keeps vectors orthogonal only to several times the backward error.
+ORTHOGONALITY = 16
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Cluster:
     """Columns that are compared as a subspace. The tolerances are on the sine of the largest angle.
 
     A tolerance of 1 allows any subspace: the data do not determine this one in that precision.
+    A cluster may be followed by its parts, which only an accurate method need tell apart.
     """
 
     columns: tuple[int, ...]
@@ -100,26 +104,24 @@ class Budget:
         """
         count = len(values)
         values, moves = [*values, *[0] * hidden_zeros], [*moves, *[0] * hidden_zeros]
-        cuts = [
-            k
-            for k in range(1, len(values))
-            if abs(values[k] - values[k - 1]) > SEPARATION * (moves[k] + moves[k - 1])
-        ]
+        own_sizes = [self.error_in(abs(value)) for value in values]
         clusters = []
-        for start, stop in zip([0, *cuts], [*cuts, len(values)], strict=True):
-            gap = min(
-                (abs(values[k] - values[k - 1]) for k in (start, stop) if 0 < k < len(values)),
-                default=mp.inf,
-            )
-            move = max(moves[start:stop])
-            sine = 0 if gap == mp.inf else 2 * mp.sqrt(stop - start) * quotient(move, gap)
-            required = (
-                mp.one if stop > count else min(mp.one, (sine + drift + self.eta) * (stretch or 1))
-            )
-            if columns := tuple(range(start, min(stop, count))):
-                is_unique = stop <= count and stretch != mp.inf
-                best = min(required, self.eta) if is_unique else required
-                clusters.append(Cluster(columns, required, best))
+        for run in _runs(range(len(values)), values, moves):
+            edges = [k for k in (run.start, run.stop) if 0 < k < len(values)]
+            move = max(moves[run.start : run.stop])
+            turns = [quotient(move, abs(values[k] - values[k - 1])) for k in edges]
+            sine = 2 * mp.sqrt(len(run)) * max(turns, default=0) + drift + ORTHOGONALITY * self.eta
+            is_unique = run.stop <= count and stretch != mp.inf
+            required = min(mp.one, sine * (stretch or 1)) if is_unique else mp.one
+            if columns := tuple(k for k in run if k < count):
+                clusters.append(Cluster(columns, required, self.eta if is_unique else required))
+            # An accurate method also tells apart values that differ relative to their own size.
+            parts = _runs(run, values, own_sizes) if stretch != mp.inf else []
+            clusters += [
+                Cluster(tuple(part), mp.one, self.eta)
+                for part in parts
+                if part != run and part.stop <= count
+            ]
         return Quantity(
             name,
             "vectors",
@@ -128,3 +130,13 @@ class Budget:
             clusters=tuple(clusters),
             is_orthonormal=stretch is None,
         )
+
+
+def _runs(places: range, values: Sequence[Real], moves: Sequence[Real]) -> list[range]:
+    """Cut the places wherever neighbouring values are well separated."""
+    cuts = [
+        k
+        for k in places[1:]
+        if abs(values[k] - values[k - 1]) > SEPARATION * (moves[k] + moves[k - 1])
+    ]
+    return [range(*ends) for ends in pairwise([places.start, *cuts, places.stop])]

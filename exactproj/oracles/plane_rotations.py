@@ -36,12 +36,13 @@ def jacobi(
             work = arrays.congruence(vectors, work)
         cells = list(combinations(range(len(work)), 2))
         for sweep in range(MOST_SWEEPS):
-            if all(abs(work[i][j]) <= negligible for i, j in cells):
+            largest = max((abs(work[i][j]) for i, j in cells), default=0)
+            if largest <= negligible:
                 return arrays.ascending([row[i] for i, row in enumerate(work)], vectors)
             for done, cell in enumerate(cells):
                 i, j = cell if pivot == "cyclic" else _largest_cell(work)
                 if abs(work[i][j]) > negligible:
-                    _zero_cell(work, vectors, i, j)
+                    _zero_cell(work, vectors, i, j, slight=negligible / largest)
                     progress.report(f"Jacobi sweep {sweep + 1}", done, len(cells))
     raise NotCertified(f"Jacobi's method did not converge in {MOST_SWEEPS} sweeps")
 
@@ -65,12 +66,14 @@ def _tangent(v1: Real, v2: Real, p: Real) -> Real:
     return (1 if cotangent >= 0 else -1) / (abs(cotangent) + mp.hypot(1, cotangent))
 
 
-def _zero_cell(a: Rows, vectors: Rows, i: int, j: int) -> None:
+def _zero_cell(a: Rows, vectors: Rows, i: int, j: int, slight: Real) -> None:
+    """A rotation whose tangent is `slight` or less changes the other cells negligibly."""
     v1, v2, p = a[i][i], a[j][j], a[i][j]
     t = _tangent(v1, v2, p)
-    c = 1 / mp.hypot(1, t)
+    c = 1 if abs(t) < mp.ldexp(1, (arrays.GUARD_BITS - mp.prec) // 2) else 1 / mp.hypot(1, t)
     arrays.rotate(vectors, i, j, c, t * c)
-    arrays.rotate(a, i, j, c, t * c)
+    if c != 1 or abs(t) > slight:
+        arrays.rotate(a, i, j, c, t * c)
     a[i][i], a[j][j] = v1 + t * p, v2 - t * p
     a[i][j] = a[j][i] = mp.zero
     for k, row in enumerate(a):  # the columns follow by symmetry

@@ -60,6 +60,7 @@ def power_method(
             vectors.append(v)
             if len(values) == count:
                 break
+            record("hotelling", "iterate on the transpose, for the left vector")
             _, b = _dominant(arrays.transpose(work), v, sharp, sign=mp.sign(root))
             if abs(overlap := mp.fdot(b, v)) < mp.ldexp(1, -bits // 2):
                 raise NotCertified(

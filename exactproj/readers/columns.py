@@ -1,8 +1,10 @@
 """A run of cells from one column of a table, and its exact value in the form that is needed."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -32,6 +34,19 @@ class Column:
         decimals: Decimals | None = None,
     ) -> None:
         self._read, self.place, self.mark, self._decimals = read, place, mark, decimals
+
+    @staticmethod
+    def joined(parts: Sequence["Column"]) -> "Column":
+        """The parts end to end, so that they are converted together."""
+        starts = [0, *accumulate(map(len, parts))]
+
+        def place(k: int) -> str:
+            part = bisect_right(starts, k) - 1
+            return parts[part].place(k - starts[part])
+
+        return Column(
+            lambda: list(chain.from_iterable(p.cells for p in parts)), place, parts[0].mark
+        )
 
     @cached_property
     def cells(self) -> Any:
@@ -76,7 +91,9 @@ class Column:
         """Integers, and the unit that they count."""
         if (array := self.array()) is not None and array.dtype.kind == "i":
             return array.tolist(), fmpq(1)
-        return over_one_denominator(self.numbers(), self.place(0))
+        if (decimals := self.decimals()) and (cut := planes.of_decimals(decimals)):
+            return planes.to_integers(cut)
+        return _over_one_denominator(self.numbers(), self.place(0))
 
     def rounded(self, precision: str) -> "Column":
         """The column as a program that works in float64 or float32 holds it."""
@@ -106,14 +123,15 @@ class Column:
         return done
 
 
-def over_one_denominator(values: Sequence[fmpq], place: str) -> tuple[list[int], fmpq]:
+def _over_one_denominator(values: Sequence[fmpq], place: str) -> tuple[list[int], fmpq]:
     denominators = [int(value.q) for value in values]
     common = 1
     for denominator in set(denominators):
         common = math.lcm(common, denominator)
         if common.bit_length() > limits.NUMBER_BITS:
             raise InputError(
-                f"{place}: the common denominator is over the limit of {limits.NUMBER_BITS:,} bits"
+                f"{place}: the common denominator from here on is over the limit of"
+                f" {limits.NUMBER_BITS:,} bits"
             )
     pairs = zip(values, denominators, strict=True)
     return [int(value.p) * (common // q) for value, q in pairs], fmpq(1, common)

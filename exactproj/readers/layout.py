@@ -62,7 +62,7 @@ def find_layout(origin: str, sample: list[Row], options: Options, delimiter: str
     data = [cells for _, cells in rows[start:] if len(cells) == width] or body
     if start and not header and options.delimiter is None and delimiter == ",":
         _refuse_split_decimals(origin, rows[start - 1], data)
-    names = _names(origin, header, data, delimiter)
+    names = _names(origin, header, data, delimiter, bool(options.header))
     if header and not any(names):
         header = None
     if skipped := [str(line) for line, cells in rows[:start] if (line, cells) != header]:
@@ -126,7 +126,7 @@ def _header(
             ),
         )
     if stated:
-        return rows[top]
+        return next((row for row in rows[:top] if len(_filled(row[1])) > (width > 1)), rows[top])
     if top + 1 < len(rows) and _is_numbering(rows[top][1], rows[top + 1][1]):
         if not rows[top][1][0].strip():
             return rows[top]
@@ -170,7 +170,9 @@ def _refuse_split_decimals(origin: str, above: Row, data: list[list[str]]) -> No
         )
 
 
-def _names(origin: str, header: Row | None, data: list[list[str]], delimiter: str) -> list[str]:
+def _names(
+    origin: str, header: Row | None, data: list[list[str]], delimiter: str, is_stated: bool
+) -> list[str]:
     width = len(data[0])
     if header is None:
         return [""] * width
@@ -180,8 +182,14 @@ def _names(origin: str, header: Row | None, data: list[list[str]], delimiter: st
     if len(names) < width and not any(cell.strip() for row in data for cell in row[len(names) :]):
         names += [""] * (width - len(names))
     first = [row[0].strip() for row in data]
-    if len(names) == width - 1 and (are_labels(first) or _counts_rows(first)):
-        return ["", *names]
+    if len(names) == width - 1:  # as R writes a table with row names
+        if is_stated or are_labels(first) or _counts_rows(first):
+            return ["", *names]
+        if all(map(str.isdigit, first)):
+            raise InputError(
+                f"{origin}, line {line}: has one name fewer than the rows have cells; give"
+                f" --header if the first column holds row names, or --skip {line} for a title"
+            )
     if len(names) == width:
         return names
     if delimiter == " ":

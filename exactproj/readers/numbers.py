@@ -19,6 +19,8 @@ PRECISIONS = {"float64": 64, "float32": 32}
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nat", "null", "none", "missing", ".", "-", "?"}
 _NOT_FINITE = {"nan", "snan", "inf", "infinity", "∞"}
 _LOOK_ALIKES = str.maketrans({"−": "-", "–": "-", "⁄": "/", "’": "'"})
+# No-break and thin spaces group thousands. A plain space does not: 1 200 may be two numbers.
+_NARROW_GAP = re.compile("(?<=[0-9])[\u00a0\u2009\u202f](?=[0-9])")
 _FRACTION = re.compile(r"([+-]?[0-9]+) ?/ ?([0-9]+)")
 _HEXADECIMAL = re.compile(r"([+-]?)0x([0-9a-f]+)\.?([0-9a-f]*)p([+-]?[0-9]+)", re.IGNORECASE)
 _DECORATED = re.compile(r"[^\w#]*[0-9][0-9.,' ]*(?:[eE][+-]?[0-9]+)? ?[^0-9]{0,4}")
@@ -110,6 +112,7 @@ def quoted(text: str) -> str:
 
 def _tidy(text: str) -> str:
     if not text.isascii():
+        text = _NARROW_GAP.sub("'", text)
         # Only widths and spaces are folded: full normalisation would read 10² as 102.
         text = "".join(
             unicodedata.normalize("NFKC", c) if c.isspace() or "\uff00" < c < "\uff5f" else c
@@ -121,7 +124,7 @@ def _tidy(text: str) -> str:
 @cache
 def _decimal(mark: str | None) -> re.Pattern[str]:
     point = re.escape(mark or ".")
-    grouping = {None: "' ", ".": "' ,", ",": "' ."}[mark]
+    grouping = {None: "'", ".": "',", ",": "'."}[mark]
     whole = f"[0-9]*+|[1-9][0-9]{{0,2}}(?:[{grouping}][0-9]{{3}})+"
     return re.compile(
         f"([+-]?)(?={point}?[0-9])({whole})(?:{point}([0-9]*+))?(?:[eEdD]([+-]?[0-9]+))?"

@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from flint import fmpq_mat
 from numpy.typing import NDArray
 
 from exactproj import progress
 from exactproj.errors import InputError
-from exactproj.exact import Matrix
+from exactproj.exact import Matrix, gram
 from exactproj.readers import limits, numbers
 from exactproj.readers.columns import Column
 from exactproj.readers.options import Options
@@ -35,24 +36,46 @@ class ArrayTable(Table):
                     f"{origin}: column {name!r} has {len(column)} values,"
                     f" but {self.names[0]!r} has {len(columns[0])}"
                 )
-        self._columns, self._mark = columns, options.decimal
+        self._columns, self._mark, self.rows = columns, options.decimal, len(columns[0])
 
     def _chunks(self, indices: Sequence[int]) -> Iterator[list[Column]]:
-        count, step = len(self._columns[0]), max(_CHUNK_CELLS // len(indices), 8 * len(indices))
-        for start in range(0, count, step):
-            progress.report(f"reading {self.origin}", start, count)
+        for rows in self._slices(len(indices)):
             yield [
                 Column(
-                    partial(_cells, self._columns[j][start : start + step]),
-                    partial(self._place, j, start),
+                    partial(_cells, self._columns[j][rows]),
+                    partial(self._place, j, rows.start),
                     self._mark,
                 )
                 for j in indices
             ]
 
+    def _slices(self, width: int) -> Iterator[slice]:
+        count, step = len(self._columns[0]), max(_CHUNK_CELLS // width, 8 * width)
+        for start in range(0, count, step):
+            progress.report(f"reading {self.origin}", start, count)
+            yield slice(start, start + step)
+
     def _place(self, j: int, start: int, k: int) -> str:
         column = repr(self.names[j]) if self.is_named else j + 1
         return f"{self.origin}, row {start + k + 1}, column {column}"
+
+
+class FloatTable(ArrayTable):
+    """One array of finite floats, whose rows can be multiplied as they lie."""
+
+    def __init__(self, origin: str, grid: NDArray[Any], options: Options) -> None:
+        super().__init__(origin, [""] * grid.shape[1], list(grid.T), options)
+        self._grid = grid
+
+    def _products(self, names: Sequence[str], degrees: Sequence[int]) -> Iterator[fmpq_mat]:
+        if self._precision or max(degrees) > 1:
+            yield from super()._products(names, degrees)
+            return
+        indices = [0, *(self._index[self._find(name)] for name in names)]
+        for rows in self._slices(len(indices)):
+            chunk = self._grid[rows].take(indices, axis=1)
+            chunk[:, 0] = 1
+            yield gram(chunk)
 
 
 def from_object(source: Any, origin: str, options: Options) -> ArrayTable:
@@ -72,8 +95,13 @@ def from_object(source: Any, origin: str, options: Options) -> ArrayTable:
     elif isinstance(source, np.ndarray) and source.dtype.names:
         named = [(name, source[name]) for name in source.dtype.names]
     else:
-        columns = list(_grid(source, origin).T)
-        return ArrayTable(origin, [""] * len(columns), columns, options)
+        grid = _grid(source, origin)
+        if grid.shape[1] > limits.COLUMNS:
+            limits.check_shape(origin, *grid.shape)
+        is_float = grid.size and grid.dtype in (np.float32, np.float64) and grid.flags.c_contiguous
+        if is_float and np.isfinite([grid.min(), grid.max()]).all():
+            return FloatTable(origin, grid, options)
+        return ArrayTable(origin, [""] * grid.shape[1], list(grid.T), options)
     columns = [_vector(cells, f"{origin}, column {name!r}") for name, cells in named]
     return ArrayTable(origin, [str(name) for name, _ in named], columns, options)
 

@@ -4,6 +4,7 @@ The column is the sum of `weights[k] * planes[k]`. Each function here returns No
 that it does not suit.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -48,6 +49,17 @@ def of_decimals(column: Decimals) -> Planes | None:
         return None
     planes = [column.six_digits(padding - 6 * k) for k in reversed(range(count))]
     return Planes(planes, _weights(fmpq(10) ** least, 10**6, count))
+
+
+def to_integers(decimals: Planes) -> tuple[list[int], fmpq]:
+    """The planes of `of_decimals` as integers with no common factor, and the unit they count."""
+    total: Any = 0
+    for start in range(0, len(decimals.planes), 3):
+        three = decimals.planes[start : start + 3]  # 18 digits fit an int64
+        part: Any = sum(p.astype(np.int64) * 10 ** (6 * k) for k, p in enumerate(three[::-1]))
+        total = total * 10 ** (6 * len(three)) + part.astype(object)
+    common = math.gcd(*total) or 1
+    return (total // common).tolist(), decimals.weights[-1] * common
 
 
 def _weights(unit: fmpq, base: int, count: int) -> list[fmpq]:

@@ -43,9 +43,11 @@ def load(
     Nothing is rounded, unless `as_` is "float64" or "float32". The other options say what would
     otherwise be found from the input; `skip` holds the numbers of lines to leave out.
     """
-    if isinstance(source, Table):
-        return source
     options = Options(as_, header, delimiter, decimal, encoding, sheet, frozenset(skip))
+    if isinstance(source, Table):
+        if options != Options():
+            raise InputError(f"{source.origin}: is already loaded, so it takes no more options")
+        return source
     if isinstance(source, str) and "\n" in source:
         source = io.StringIO(source)
     if isinstance(source, str | os.PathLike):

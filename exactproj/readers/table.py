@@ -10,12 +10,12 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from exactproj.errors import InputError
 from exactproj.exact import Matrix
 from exactproj.readers import limits
-from exactproj.readers.columns import Column, over_one_denominator
+from exactproj.readers.columns import Column
 from exactproj.readers.moments import Chunk, Moments
 from exactproj.readers.options import note
 
@@ -28,6 +28,9 @@ class Table(ABC):
     `label_columns` are those that hold words, or row names. `is_named` says whether the names came
     with the input; otherwise they are x1, x2, and so on.
     """
+
+    rows: int | None = None
+    """How many there are, if the table is in memory."""
 
     def __init__(
         self,
@@ -74,7 +77,7 @@ class Table(ABC):
             for k in range(1, degree + 1)
         ]
         self._check_summable(terms)
-        parts = (Chunk(columns, degrees).products() for columns in self._numeric(names))
+        parts = self._products(names, degrees)
         return Moments(terms, sum(parts, next(parts)))
 
     def group_moments(self, names: Sequence[str], group: str) -> dict[str, Moments]:
@@ -113,13 +116,10 @@ class Table(ABC):
         types = {None if array is None else array.dtype for part in arrays for array in part}
         if len(types) == 1 and any(t is not None and t != np.longdouble for t in types):
             return Matrix.from_array(np.vstack([np.array(part).T for part in arrays]))
-        values = [
-            x
-            for columns in chunks
-            for row in zip(*(column.numbers() for column in columns), strict=True)
-            for x in row
-        ]
-        return matrix_of(values, (rows, len(names)), self.origin)
+        cells = Column.joined([part[j] for j in range(len(names)) for part in chunks])
+        integers, unit = cells.integers()
+        scale = Fraction(int(unit.p), int(unit.q))
+        return Matrix.from_array(np.array(integers, object).reshape(len(names), rows).T, scale)
 
     def row_names(self) -> tuple[str, ...]:
         """The labels in the first column, if it holds labels."""
@@ -128,6 +128,9 @@ class Table(ABC):
 
     def matrix_names(self) -> list[str]:
         return [name for name in self.names if name not in self._row_names]
+
+    def _products(self, names: Sequence[str], degrees: Sequence[int]) -> Iterator[fmpq_mat]:
+        return (Chunk(columns, degrees).products() for columns in self._numeric(names))
 
     def _numeric(self, names: Sequence[str], *labels: str) -> Iterator[list[Column]]:
         indices = [self._index[self._find(name)] for name in (*names, *labels)]
@@ -157,11 +160,6 @@ class Table(ABC):
         shown = ", ".join(self.names[:20]) + (", ..." if len(self.names) > 20 else "")
         close = "".join(f" (is it {n!r}?)" for n in get_close_matches(name, self.names, 1))
         raise InputError(f"{self.origin}: no column is named {name!r}{close}; there are {shown}")
-
-
-def matrix_of(values: Sequence[fmpq], shape: tuple[int, int], origin: str) -> Matrix:
-    integers, unit = over_one_denominator(values, origin)
-    return Matrix.from_array(np.array(integers, object).reshape(shape), Fraction(1, int(unit.q)))
 
 
 def _folded(name: str) -> str:

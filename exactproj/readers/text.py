@@ -33,7 +33,7 @@ class TextFile:
             with opener() as file:
                 found = chardet.detect(file.read(_SAMPLE), include_encodings=_ENCODINGS)
             if (encoding := found["encoding"]) is None:
-                raise InputError(f"{origin}: is not text, an xlsx workbook or a .npy file")
+                raise InputError(f"{origin}: is not xlsx, .npy or text (if it is, give --encoding)")
         self.origin, self._opener, self._encoding = origin, opener, encoding
 
     def blocks(self) -> Iterator[str]:
@@ -113,9 +113,7 @@ def _find_delimiter(head: list[str]) -> str:
         for d, rows in splits.items()
     }
     # One column with a title that holds a number is not a table of several.
-    if 2 * max(scores.values()) <= sum(is_number(line) and "," not in line for line in head) and (
-        not any(" " in line.strip() and is_number(line) for line in head)
-    ):
+    if 2 * max(scores.values()) <= sum(is_number(line) and "," not in line for line in head):
         return "\t"
     best = next(d for d in _DELIMITERS if 2 * scores[d] >= max(scores.values()))
     last = splits[" "][-1] if head else []

@@ -27,6 +27,7 @@ SAVED = {
     "decimal commas": "durée;b\n1,5;1.200\n-0,1;4\n7;0,25\n",
     "quoted commas": 'durée,b\n"1,5",1200\n"-0,1",4\n7,"0,25"\n',
     "thousands": 'durée,b\n1.5,"1,200"\n-0.1,4\n7,0.25\n',
+    "no-break spaces": "durée;b\n1,5;1\u00a0200\n-0,1;4\n7;0,25\n",
     "excel hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "titles": "Survey of 2020\nExported,today,by hand\n\n" + CLEAN + ",\n\n",
     "r csv": '"","durée","b"\n"1",1.5,1200\n"2",-0.1,4\n"3",7,0.25\n',
@@ -78,7 +79,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(save, form):
         ("1,2\n3,4", [[1, 2], [3, 4]]),
         ("5", [[5]]),
         ("Year 2020\n5\n6\n", [[5], [6]]),
-        ("My matrix\n1 2 3\n4 5 6\n", [[1, 2, 3], [4, 5, 6]]),
+        ("A title of some length\n1 2 3\n4 5 6\n", [[1, 2, 3], [4, 5, 6]]),
         (",0,1\n0,5,6\n1,7,8\n", [[5, 6], [7, 8]]),
         (MARKET + "array real general\n2 2\n1\n2\n3\n4\n", [[1, 3], [2, 4]]),
         (MARKET + "array integer symmetric\n2 2\n1\n2\n3\n", [[1, 2], [2, 3]]),
@@ -129,6 +130,8 @@ def test_a_workbook_gives_the_digits_that_were_typed_or_stored(save):
         ("a\n1,5\n2,5\n", "decimal commas"),
         ("a\tb\n1,234\t5\n", "--decimal"),
         ("0,1\n0.5,1.5\n", "--header or --no-header"),
+        ("a b\n7 2 3\n9 5 6\n", "row names"),
+        ("1 100; 2 200\n", "not a number|no numbers"),
         ("1,1e999999999\n", "limit"),
         (bytes(range(256)) * 4, "input"),
         (b"PK\x03\x04 and no more", "xlsx"),
@@ -161,6 +164,11 @@ def test_options_settle_what_is_ambiguous(save):
     table = load(save("0;1\nkg;cm\n1,234;5\n"), header=True, decimal=",", skip=[2])
     assert table.names == ["0", "1"]
     assert table.matrix().to_flint().entries() == [fmpq(1234, 1000), 5]
+
+
+def test_a_stated_header_takes_no_row_of_data():
+    table = load("Title\n1st,2nd\n1,2\n", header=True)
+    assert (table.names, table.numbers("2nd")) == (["1st", "2nd"], [2])
 
 
 def test_text_is_rounded_once_to_float32():
