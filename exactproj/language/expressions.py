@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from exactproj.errors import InputError
 from exactproj.kernel.binders import MOST_UNFOLDED
 from exactproj.kernel.meaning import term
 from exactproj.kernel.syntax import Apply, Blocks, Expr, Fold, Named, Number, Size
 from exactproj.kernel.terms import UNIT, Poly
 from exactproj.language import limits, sizes
-from exactproj.language.names import Names
 from exactproj.language.printing import show
 from exactproj.language.scope import (
     FUNCTIONS,
@@ -20,32 +18,16 @@ from exactproj.language.scope import (
     Scope,
     Typed,
 )
-from exactproj.language.sizes import ONE, is_one, same
+from exactproj.language.shapes import Shapes, applied, combined
+from exactproj.language.sizes import ONE
 from exactproj.language.source import Source
 from exactproj.language.trees import free_names
-from exactproj.language.unknowns import Unknowns, constant_matrix, has_unknown, is_unknown
+from exactproj.language.unknowns import Unknowns, constant_matrix, has_unknown
 
 _SIGNED = ("+", "*", "-", "neg")
 
 
-def _applied(function: str, a: Typed) -> Typed:
-    shape = sizes.function_shape(function, a.rows, a.cols)
-    return Typed(Apply(function, (a.expr,)), *shape, a.nodes + 1, a.depth + 1)
-
-
-def _transposed(a: Typed) -> Typed:
-    """For hints, where A is better than A''."""
-    if isinstance(a.expr, Apply) and a.expr.function == "'":
-        return Typed(a.expr.args[0], a.cols, a.rows)
-    return _applied("'", a)
-
-
-def _combined(function: str, a: Typed, b: Typed, rows: Expr, cols: Expr) -> Typed:
-    depth = max(a.depth, b.depth) + 1
-    return Typed(Apply(function, (a.expr, b.expr)), rows, cols, a.nodes + b.nodes + 1, depth)
-
-
-class Expressions(Names):
+class Expressions(Shapes):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.nodes = 0  # of the statement so far
@@ -66,7 +48,7 @@ class Expressions(Names):
             case "terms":
                 typed = self._terms(raw, scope)
             case "'" | "neg":
-                typed = _applied(raw.kind, self.value(raw.parts[0], scope))
+                typed = applied(raw.kind, self.value(raw.parts[0], scope))
             case "call":
                 typed = self._call(raw, scope)
             case "group":
@@ -114,102 +96,26 @@ class Expressions(Names):
             raise self.error(raw, f"a number may have at most {limits.MOST_DIGITS} digits")
         return Typed(Number(Fraction(word if "." in word else int(word))), ONE, ONE)
 
-    def require_square(self, raw: Raw, a: Typed, what: str, hint: str | None = None) -> None:
-        def complaint() -> InputError:
-            return self.error(raw, f"{what} needs a square matrix, not {self.describe(a)}", hint)
-
-        self.unknowns.equate(a.rows, a.cols, complaint)
-
-    def require_scalar(self, raw: Raw, a: Typed, what: str, hint: str | None = None) -> None:
-        def complaint() -> InputError:
-            return self.error(raw, f"{what} needs a scalar, not {self.describe(a)}", hint)
-
-        self.unknowns.equate(a.rows, ONE, complaint)
-        self.unknowns.equate(a.cols, ONE, complaint)
-
-    def require_alike(self, raw: Raw, a: Typed, b: Typed) -> None:
-        def complaint() -> InputError:
-            hint = None
-            if self._is_scalar(a) or self._is_scalar(b):
-                hint = "a scalar is 1×1: for a multiple of the identity write c I"
-            elif self._same(a.rows, b.cols) and self._same(a.cols, b.rows):
-                hint = "is a transpose missing?"
-            both = f"{self.describe(a)} and {self.describe(b)}"
-            return self.error(raw, f"the shapes around {self.words[raw.at]} differ: {both}", hint)
-
-        self.unknowns.equate(a.rows, b.rows, complaint)
-        self.unknowns.equate(a.cols, b.cols, complaint)
-
-    def _same(self, a: Expr, b: Expr) -> bool:
-        return same(self.unknowns.fill(a), self.unknowns.fill(b))
-
-    def _is_scalar(self, a: Typed) -> bool:
-        return is_one(self.unknowns.fill(a.rows)) and is_one(self.unknowns.fill(a.cols))
-
     def _terms(self, raw: Raw, scope: Scope) -> Typed:
         left = self.value(raw.parts[0], scope)
         for link in raw.parts[1:]:
             operand = link.parts[0]
             right = self.value(operand, scope)
             if link.kind == "*":
-                left = self._product(link, left, right)
+                left = self.product(link, left, right)
             else:
                 if link.kind != "/":
                     self.require_alike(link, left, right)
                 else:
                     self.require_scalar(operand, right, "division", "multiply by inv(...)")
-                left = _combined(link.kind, left, right, left.rows, left.cols)
+                left = combined(link.kind, left, right, left.rows, left.cols)
             if left.depth > limits.MOST_DEPTH or left.nodes > limits.MOST_NODES:
                 break
         return left
 
-    def _product(self, raw: Raw, a: Typed, b: Typed) -> Typed:
-        if self.unknowns.places:
-            self._prepare_open_factors(raw, a, b)
-        if self._is_scalar(a):
-            return _combined("*", a, b, b.rows, b.cols)
-        if self._is_scalar(b):
-            return _combined("*", a, b, a.rows, a.cols)
-        self.unknowns.equate(a.cols, b.rows, lambda: self._cannot_multiply(raw, a, b))
-        return _combined("*", a, b, a.rows, b.cols)
-
-    def _prepare_open_factors(self, raw: Raw, a: Typed, b: Typed) -> None:
-        fill = self.unknowns.fill
-        for factor, other in ((a, b), (b, a)):
-            if isinstance(factor.expr, Apply) and factor.expr.function == "zeros":
-                # With nothing else to go by, the 0 of `0 A` is the number.
-                sides: sizes.Shape = factor.rows, factor.cols
-                if self._is_scalar(other):
-                    sides = sizes.total(sides), sizes.total([ONE, ONE])
-                self.unknowns.fallbacks.append(sides)
-            shape = fill(factor.rows), fill(factor.cols)
-            could_be_scalar = any(map(is_one, shape)) and any(map(is_unknown, shape))
-            if could_be_scalar and not self._is_scalar(other):
-                inner = fill(a.cols), fill(b.rows)
-                if not has_unknown(*inner) and not same(*inner):
-                    self.require_scalar(raw, factor, "this product")
-
-    def _cannot_multiply(self, raw: Raw, a: Typed, b: Typed) -> InputError:
-        hint = "different size names are different sizes"
-        fixes = [
-            (a.rows, b.rows, _transposed(a), b),
-            (a.cols, b.cols, a, _transposed(b)),
-            (b.cols, a.rows, b, a),
-        ]
-        fitting = [
-            self.describe(_combined("*", left, right, left.rows, right.cols))
-            for inner, other, left, right in fixes
-            if self._same(inner, other)
-        ]
-        if fitting:
-            hint = f"is a transpose missing, or the order wrong? These fit: {', '.join(fitting)}"
-        if is_one(self.unknowns.fill(b.rows)):
-            hint += ". Products run from left to right, so bracket a scalar: A (u'v)"
-        return self.error(raw, f"cannot multiply {self.describe(a)} by {self.describe(b)}", hint)
-
     def _power(self, raw: Raw, scope: Scope) -> Typed:
         base, place = self.value(raw.parts[0], scope), raw.parts[1]
-        if place.kind == "name" and self.words[place.at] == "T" and not self._is_scalar(base):
+        if place.kind == "name" and self.words[place.at] == "T" and not self.is_scalar(base):
             hint = "write a transpose as A', and a power by the size T as A^(T)"
             raise self.error(place, "^T is not a transpose here", hint)
         self.require_square(raw, base, "a power", "for a pseudo-inverse write pinv(...)")
@@ -240,10 +146,10 @@ class Expressions(Names):
         if not down.terms:
             return raised(base, sizes.written(up))
         if not up.terms:
-            return raised(_applied("inv", base), sizes.written(down))
+            return raised(applied("inv", base), sizes.written(down))
         self.require_scalar(raw, base, "a difference of sizes as exponent")
         above, below = (raised(base, sizes.written(part)) for part in (up, down))
-        return _combined("/", above, below, ONE, ONE)
+        return combined("/", above, below, ONE, ONE)
 
     def arguments(self, raw: Raw) -> tuple[Raw, ...]:
         function = self.words[raw.at]
@@ -261,7 +167,7 @@ class Expressions(Names):
             raise self.error(raw, f"{function}(...) is a formula, where an expression belongs")
         first, *others = self.arguments(raw)
         if function == "I" and not self._is_order(raw, scope):
-            return self._product(raw, self._identity(raw), self.value(first, scope))
+            return self.product(raw, self._identity(raw), self.value(first, scope))
         if function in ("I", "zeros", "ones", "unit"):
             given = tuple(self.size(part, scope) for part in raw.parts)
             expr: Expr = Apply(function, given)
@@ -279,8 +185,8 @@ class Expressions(Names):
         elif function not in ("pinv", "rank", "proj"):
             self.require_square(raw, a, function, "try pinv" if function == "inv" else None)
         if others:
-            return _combined(function, a, Typed(self.size(others[0], scope), ONE, ONE), ONE, ONE)
-        return _applied(function, a)
+            return combined(function, a, Typed(self.size(others[0], scope), ONE, ONE), ONE, ONE)
+        return applied(function, a)
 
     def _is_order(self, raw: Raw, scope: Scope) -> bool:
         """Whether `I(...)` is a sized identity, and not a product."""
@@ -318,8 +224,8 @@ class Expressions(Names):
         for row, places in zip(grid, raw.parts, strict=True):
             model = models.setdefault(len(row), row)
             for block, above, place in zip(row, model, places.parts, strict=True):
-                self._align(place, row[0], block, "heights")
-                self._align(place, above, block, "widths")
+                self.align(place, row[0], block, "heights")
+                self.align(place, above, block, "widths")
         widths = [self._total(block.cols for block in row) for row in models.values()]
         for width in widths[1:]:
             self.unknowns.equate(
@@ -337,14 +243,6 @@ class Expressions(Names):
     def _total(self, parts: Iterable[Expr]) -> Expr:
         return sizes.total(map(self.unknowns.fill, parts))
 
-    def _align(self, raw: Raw, a: Typed, b: Typed, what: str) -> None:
-        def complaint() -> InputError:
-            cause = f"the {what} of the blocks {self.describe(a)} and {self.describe(b)} differ"
-            return self.error(raw, cause, "commas put blocks side by side, semicolons stack them")
-
-        pair = (a.rows, b.rows) if what == "heights" else (a.cols, b.cols)
-        self.unknowns.equate(*pair, complaint)
-
     def _fold(self, raw: Raw, scope: Scope) -> Typed:
         word = self.words[raw.at]
         with self.binding(scope) as inner:
@@ -355,8 +253,8 @@ class Expressions(Names):
         kinds = ["stack", "join"] if word == "blocks" else [word] * len(ranges)
         for kind, (index, bound) in reversed(list(zip(kinds, ranges, strict=True))):
             if kind == "join":
-                stacked = self._folded(raw, "stack", index, bound, _applied("'", typed))
-                typed = _applied("'", stacked)
+                stacked = self._folded(raw, "stack", index, bound, applied("'", typed))
+                typed = applied("'", stacked)
             else:
                 typed = self._folded(raw, kind, index, bound, typed)
         if word not in ("join", "blocks"):

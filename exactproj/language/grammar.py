@@ -1,10 +1,9 @@
 """The grammar of expressions and formulas: from words to `Raw` trees."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
-from exactproj.errors import InputError
 from exactproj.language import hints
+from exactproj.language.cursor import Cursor, is_name, is_number
 from exactproj.language.limits import MOST_BRACKETS
 from exactproj.language.scope import FOLDS, FUNCTIONS, PROPERTIES, RESERVED, Definition, Raw, Scope
 from exactproj.language.source import END, Passage, Source
@@ -14,88 +13,19 @@ _CONNECTIVES = {"<=>": 1, "=>": 2, "or": 3, "and": 4}
 _NOT = 5
 _TYPES = {"matrix": 2, "vector": 1, "scalar": 0, "size": 0}
 _ENDS_PRODUCT = frozenset((*RELATIONS, *_CONNECTIVES, *"+-,;:)]}", END))
-Item = TypeVar("Item")
 
 
-def is_name(word: str) -> bool:
-    return word[:1].isalpha() or word[:1] == "_"
-
-
-def is_number(word: str) -> bool:
-    return word[-1:].isdigit() and word[0] in "0123456789."
-
-
-class Parser:
+class Parser(Cursor):
     """Reads one passage. The scope tells `f(X)` and `X[i]` from products."""
 
     def __init__(self, source: Source, passage: Passage, scope: Scope) -> None:
-        self.source, self.words, self.scope = source, source.words, scope
-        self.at = passage.start
+        super().__init__(source, passage)
+        self.scope = scope
         self.bound: dict[str, bool | None] = {}  # in this passage: is it a family? None: maybe
         self.undeclared: list[Raw] = []
         self.new_sizes: list[Raw] = []  # the undeclared names that stand where a size does
         self._stops = {"by", "with"} if passage.is_step else set()
         self._nesting = 0
-
-    def take(self, word: str) -> bool:
-        found = self.words[self.at] == word
-        self.at += found
-        return found
-
-    def expect(self, word: str, hint: str | None = None) -> None:
-        if not self.take(word):
-            raise self.unexpected(f"`{word}`", hint)
-
-    def finish(self) -> None:
-        if self.words[self.at] != END:
-            raise self.unexpected("the end of the statement")
-
-    def unexpected(self, wanted: str, hint: str | None = None) -> InputError:
-        word = self.words[self.at]
-        shown = word[:40] if word.isprintable() else ascii(word[:40])
-        found = "the statement ends here" if word == END else f"found `{shown}`"
-        if word == END:
-            hint = hint or "to go on with a statement, indent the next line"
-        elif {"let", "def", "claim", "assume", "refute", "lemma"} & self._line_starts():
-            hint = "a statement starts at the margin: an indented line continues the one before"
-        return self.source.error(
-            self.at, f"expected {wanted}, but {found}", hint or hints.for_sign(word)
-        )
-
-    def _line_starts(self) -> set[str]:
-        """The first words of the continuation lines that have been read."""
-        start, line = self.at, self.source.line
-        while start and self.words[start - 1] != END:
-            start -= 1
-        return {self.words[at] for at in range(start + 1, self.at + 1) if line(at) != line(at - 1)}
-
-    def listed(self, item: Callable[[], Item], separator: str = ",") -> tuple[Item, ...]:
-        items = [item()]
-        while self.take(separator):
-            items.append(item())
-        return tuple(items)
-
-    def name(self) -> Raw:
-        word = self.words[self.at]
-        if word in RESERVED:
-            raise self.source.error(
-                self.at, f"{word} is a word of the language", "choose another name"
-            )
-        if not is_name(word):
-            raise self.unexpected("a name")
-        self.at += 1
-        return Raw("name", self.at - 1)
-
-    def label(self) -> str:
-        """The name of a claim or a step, which may hold `-` and start with a digit."""
-        start = self.at
-        while (is_name(word := self.words[self.at]) or is_number(word) or word == "-") and (
-            self.at == start or (self.at < start + 100 and self.source.touches(self.at))
-        ):
-            self.at += 1
-        if self.at == start:
-            raise self.unexpected("a name", "a claim is written `claim NAME: FORMULA`")
-        return "".join(self.words[start : self.at])
 
     def _is_free(self, word: str) -> bool:
         return word not in self.scope and word not in self.bound
@@ -161,7 +91,7 @@ class Parser:
                 parts.append(Raw(word, at, (self._signed(self._factor),)))
             elif word in self._stops and self._is_free(word):
                 break
-            elif is_name(word) or word in ("(", "[") or is_number(word):
+            elif is_name(word) or word in ("(", "[") or word[0] in "0123456789":
                 parts.append(Raw("*", at, (self._factor(),)))
             else:
                 break

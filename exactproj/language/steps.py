@@ -4,10 +4,11 @@ from collections import deque
 
 from exactproj.kernel.syntax import Apply, Connective, Expr, Formula, Quantified, Size, Variable
 from exactproj.language import document
+from exactproj.language.cursor import is_name, is_number
 from exactproj.language.definitions import define
 from exactproj.language.document import Binding, Citation, Step
 from exactproj.language.formulas import Elaborator
-from exactproj.language.grammar import Parser, is_name, is_number
+from exactproj.language.grammar import Parser
 from exactproj.language.limits import MOST_BRACKETS
 from exactproj.language.scope import Declared, Scope, resized
 from exactproj.language.sizes import ONE, Shape, shape

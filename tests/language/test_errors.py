@@ -80,6 +80,7 @@ def test_an_error_points_into_the_markdown():
         ("A == B", "one ="),
         ("A.T = A", "A'"),
         ("A^\\top = A", "LaTeX"),
+        ("a = 1.000.000", "found `.000`"),
         ("a = 1e6", "10^6"),
         ("A", "where a formula belongs"),
         ("(A = B) + A = A", "where an expression belongs"),
