@@ -127,6 +127,10 @@ def assert_correct(
 def _by_name(got: Any, names: list[str]) -> Mapping[str, Any]:
     if isinstance(got, Mapping):
         return got
+    if isinstance(got, tuple) and names[0] == "singular_values" and len(got) == 3:
+        u, s, vt = got
+        if np.ndim(u) == 2:  # as NumPy and SciPy give them
+            got = s, u, np.transpose(vt)
     if isinstance(got, tuple) and set(getattr(got, "_fields", "?")) <= set(names):
         return dict(zip(got._fields, got, strict=True))  # type: ignore[attr-defined]
     if isinstance(got, tuple) and any(np.ndim(part) for part in got):

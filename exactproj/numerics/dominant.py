@@ -113,7 +113,7 @@ def _error(a: fmpq_mat, root: arb, guess: Sequence[Any]) -> arb:
     m, x = arb_mat(a), arb_mat([[entry] for entry in guess])
     for i in range(m.nrows()):
         m[i, i] -= root
-    size = sum(map(abs, m.entries()), arb(0)).upper() or 1
+    size = sum(map(abs, m.entries()), arb(m.nrows() == 1)).upper()  # M is zero at order 1
     try:
         v = (m.transpose() * m / size**2 + x * x.transpose()).solve(x)
     except ZeroDivisionError:

@@ -81,6 +81,8 @@ class FloatTable(ArrayTable):
 def from_object(source: Any, origin: str, options: Options) -> ArrayTable:
     if isinstance(source, Matrix):
         source = source.to_flint()
+    if hasattr(source, "as_explicit") and not source.free_symbols:
+        source = source.as_explicit()
     if hasattr(source, "toarray"):
         limits.check_shape(origin, source.shape[0], source.shape[-1])
         source = source.toarray()

@@ -52,6 +52,8 @@ def load(
         source = io.StringIO(source)
     if isinstance(source, str | os.PathLike):
         path = os.fsdecode(source)
+        if "\0" in path:
+            raise InputError(f"{name}: a path cannot hold a NUL character")
         if path == "-":
             return _from_stream(sys.stdin.buffer, "standard input", options)
         try:

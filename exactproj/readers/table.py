@@ -69,8 +69,8 @@ class Table(ABC):
     def moments(self, names: Sequence[str], powers: Mapping[str, int] | None = None) -> Moments:
         """The moments of the columns, in one pass. `powers={"x": 3}` makes x, x^2 and x^3 of x."""
         degrees = [(powers or {}).get(name, 1) for name in names]
-        if not all(1 <= degree <= limits.DEGREE for degree in degrees):
-            raise InputError(f"the degree must be from 1 to {limits.DEGREE}")
+        if not all(isinstance(k, int | np.integer) and 1 <= k <= limits.DEGREE for k in degrees):
+            raise InputError(f"the degree must be a whole number from 1 to {limits.DEGREE}")
         terms = [
             name if k == 1 else f"{name}^{k}"
             for name, degree in zip(names, degrees, strict=True)

@@ -46,8 +46,7 @@ def stable_results(random, dtype):
     w, v = np.linalg.eigh(t @ a @ t.T)
     yield "eigh", [a, b], {}, (w, t.T @ v)
 
-    u, s, vt = np.linalg.svd(both.T)
-    yield "svd", [both.T], {}, (s, u, vt.T)
+    yield "svd", [both.T], {}, np.linalg.svd(both.T)
 
     for scale in (False, True):
         z = centred(x) / (x.std(axis=0, ddof=1) if scale else 1)

@@ -60,6 +60,10 @@ def test_true_score_refuses(options, message):
         true_score([1, 2, 3], **options)
 
 
+def test_power_at_order_one():
+    assert power([[0]]).exact("eigenvalues") == [0]
+
+
 def test_power_gives_the_true_second_vector():
     found = power([[2, 1], [0, 1]], count=2, start=[0, 1], digits=10).to_json()
     assert found["eigenvectors"] == [["1.0000000000", "0.7071067812"], ["0", "-0.7071067812"]]
