@@ -70,6 +70,7 @@ class Context:
         self.shared = shared
         self.known: dict[Formula, Fact] = {}
         self.stated: list[Fact] = []  # assumed or written down, as against found by tactics
+        self.routine: dict[Formula, None] = {}  # true by definition, so not worth matching
         self.equations: list[Fact] = []
         self.psds: list[Fact] = []
         self.denials: list[Fact] = []  # not zero, and not psd
@@ -99,10 +100,6 @@ class Context:
                 clause for clause in self.clauses if not clause.guess and self.asides < 2
             ]
         return twin
-
-    def adopt(self, fork: Context) -> None:
-        """Take over all that a fork has learnt with no further assumption."""
-        vars(self).update(vars(fork), choices=self.choices + fork.choices)
 
     def emptied(self) -> Context:
         """A context at the same point of the search, with no facts yet."""
@@ -185,7 +182,7 @@ class Context:
         self.stated.append(fact)
         self.add(fact)
 
-    def add(self, fact: Fact, *, guess: bool = False, age: int = 0) -> None:
+    def add(self, fact: Fact, *, guess: bool = False, age: int = 0, routine: bool = False) -> None:
         formula = fact.formula
         if formula in self.known:
             return
@@ -194,7 +191,7 @@ class Context:
             self.absurd = infer(FALSE, fact, opposite)
         if parts := consequences(formula):
             for part in parts:
-                self.add(infer(part, fact), guess=guess, age=age)
+                self.add(infer(part, fact), guess=guess, age=age, routine=routine)
         elif (options := alternatives(formula)) is not None:
             self.clauses.append(Clause(fact, options, guess, age))
             if not guess:
@@ -206,11 +203,15 @@ class Context:
             self.add(self.choose(fact, name), guess=guess, age=age)
         elif is_literal(formula):
             self.notice(formula, age)
+            if age > 1 or routine:
+                self.routine[formula] = None
             {"zero": self.equations, "psd": self.psds, "not": self.denials}[formula.kind].append(
                 fact
             )
             if formula.kind == "psd" and not fact.matrix.is_scalar:
-                self.add(conjuncts(detach(axioms.psd_trace(fact.matrix), fact))[0], age=age)
+                self.add(
+                    conjuncts(detach(axioms.psd_trace(fact.matrix), fact))[0], age=age, routine=True
+                )
 
     def ideal(self, order: int = BY_LENGTH) -> Ideal:
         if order not in self.ideals:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from exactproj.kernel.formulas import FALSE, Formula, all_of, negation
 from exactproj.search.budget import check_clock
 from exactproj.search.context import HARDEST, Context, alternatives, consequences, is_literal
-from exactproj.search.facts import Fact, assumed, generalised, infer, opened, subject
+from exactproj.search.facts import Fact, assumed, atoms_in, generalised, infer, opened, subject
 from exactproj.search.tactics import cases, equations, functions, general, inequalities
 from exactproj.search.tactics.determinants import relate_determinants
 from exactproj.search.tactics.witnesses import by_witness
@@ -20,7 +20,7 @@ class Stage(NamedTuple):
 
 
 def _with_library(ctx: Context, goal: Formula, level: int) -> Fact | None:
-    """In a context of its own, which is forgotten unless it helps."""
+    """In a context of its own, of which little is kept, and only if it helps."""
     inner = ctx.fork()
     fact = None
     for _ in range(level - 1):
@@ -32,9 +32,10 @@ def _with_library(ctx: Context, goal: Formula, level: int) -> Fact | None:
             break
     again = WITH_NEW_FACTS if len(inner.known) > len(ctx.known) else ()
     fact = fact or _try(inner, goal, level, again + LAST_RESORTS)
-    if fact:
-        ctx.adopt(inner)
-    return fact
+    for formula, learnt in inner.known.items() if fact else ():
+        if is_literal(formula) and all(atom in ctx.atoms for atom in atoms_in([formula])):
+            ctx.add(inner.seal(learnt), age=HARDEST)
+    return fact and inner.seal(fact)
 
 
 def _backward(ctx: Context, goal: Formula, level: int) -> Fact | None:
@@ -47,8 +48,13 @@ def _backward(ctx: Context, goal: Formula, level: int) -> Fact | None:
         if premises and ctx.first_time("backward", clause.fact.formula, goal, level):
             trial = ctx.fork()
             trial.add(assumed(conclusion))
-            if _try(trial, goal, 1, TRIAL) and all(facts := [ctx.side(p, level) for p in premises]):
-                ctx.add(infer(conclusion, clause.fact, *filter(None, facts)), age=clause.age)
+            if (
+                _try(trial, goal, 1, TRIAL)
+                and not _try(trial, FALSE, 1, TRIAL[1:2])
+                and all(facts := [ctx.side(p, level) for p in premises])
+            ):
+                for fact in (*filter(None, facts), infer(conclusion, clause.fact, *filter(None, facts))):
+                    ctx.add(fact, age=clause.age)
                 return _try(ctx, goal, 1, TRIAL)
     return None
 
@@ -66,11 +72,14 @@ UNFOLDING = (
 )
 INDICES = (Stage(cases.by_substitution, 1), Stage(cases.by_last_index, 1))
 AFTER_LEMMAS = (
+    Stage(inequalities.at_sight, 1),
     Stage(general.propagate_at_sight, 1),
     Stage(functions.equal_arguments, 1),
     Stage(general.propagate_at_sight, 1),
     Stage(inequalities.tight_bounds, 1),
     Stage(general.propagate_at_sight, 1),
+    Stage(general.propagate, 1),
+    Stage(inequalities.tight_bounds, 1),
     Stage(_backward, 1),
 )
 ROUND = (

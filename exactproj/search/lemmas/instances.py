@@ -12,7 +12,7 @@ from exactproj.kernel.terms import Node, Poly, Rejected, Symbol, lone
 from exactproj.search.context import Context
 from exactproj.search.facts import Fact, atoms_in
 from exactproj.search.lemmas.matching import Matcher, Matches, Values, sole_atom
-from exactproj.search.lemmas.schema import Schema, literals, unknown
+from exactproj.search.lemmas.schema import TOPICS, Schema, literals, unknown
 
 MOST_TRIES = 400
 Finder = tuple[frozenset[Symbol], Callable[[Values], Matches]]
@@ -66,6 +66,7 @@ class Instances:
             f.formula
             for f in reversed(ctx.equations + ctx.psds)
             if all(ages.get(atom, 0) <= oldest for atom in f.matrix.atoms())
+            and f.formula not in ctx.routine
         ]
 
     def of(self, schema: Schema, values: Values, *, cited: bool, joins: int = 9) -> Iterator[Fact]:
@@ -110,9 +111,10 @@ class Instances:
     def _literal(
         self, matcher: Matcher, pattern: Formula, targets: list[Formula], values: Values
     ) -> Matches:
+        kinds = TOPICS.intersection(atom.kind for atom in pattern.args[0].atoms())
         for target in targets:
-            if target.kind == pattern.kind:
-                matrix = target.args[0]
+            matrix = target.args[0]
+            if target.kind == pattern.kind and kinds <= {atom.kind for atom in matrix.atoms()}:
                 for signed in (matrix, -matrix)[: 1 + (target.kind == "zero")]:
                     yield from islice(matcher.poly(pattern.args[0], signed, values), 6)
 

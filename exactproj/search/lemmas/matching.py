@@ -31,8 +31,11 @@ MOST_TERMS = 8
 
 
 def sole_atom(matrix: Poly) -> Node | None:
-    atoms = matrix.atoms()
-    return atoms[0] if len(atoms) == 1 and matrix == lone(atoms[0]) else None
+    if len(matrix.terms) != 1:
+        return None
+    (((scalars, word), c),) = matrix.terms.items()
+    alone = c == 1 and len(scalars + word) == 1 and (word or matrix.is_scalar)
+    return (scalars + word)[0] if alone else None
 
 
 class Matcher:
@@ -57,6 +60,17 @@ class Matcher:
         """Sizes that are sums of several unknowns are left for later."""
         for size, wanted in zip(pattern, target, strict=True):
             if size is ONE and wanted is ONE:
+                continue
+            if (
+                (name := sole_atom(size))
+                and name.kind == "var"
+                and name.args[0] in self.unknowns
+                and not name.args[0].arity
+            ):
+                if name.args[0] not in values and wanted.free.isdisjoint(self.local):
+                    values = {**values, name.args[0]: Value(wanted)}
+                if values.get(name.args[0]) != (wanted, ()):
+                    return None
                 continue
             missing = [atom for atom in size.atoms() if self._open(atom, values)]
             if not missing or (len(missing) == 1 and missing[0].kind == "var"):
@@ -129,6 +143,8 @@ class Matcher:
         if not unsettled:
             if not rest.terms or not (self.local or is_size(target) or not self.ctx.vanishes(rest)):
                 yield values
+        elif len(rest.terms) > len(target.terms):
+            return  # the known terms are not in the target
         elif len(unsettled) == 1:
             yield from self._term(unsettled[0], rest, values)
         elif len(rest.terms) <= MOST_TERMS or rest in self.ctx.shared.addends:
@@ -266,9 +282,6 @@ class Matcher:
 def _turns(word: Word) -> list[Word]:
     flipped = tuple(letter for old in reversed(word) for letter in lone(old).T.atoms())
     return list(dict.fromkeys(w[i:] + w[:i] for w in (word, flipped) for i in range(len(word))))
-
-
-
 
 
 def _is_plain(atom: Node) -> bool:

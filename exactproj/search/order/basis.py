@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from itertools import combinations, combinations_with_replacement, islice
 from typing import NamedTuple
 
+from exactproj.kernel import axioms
 from exactproj.kernel.terms import ONE, Poly, identity
-from exactproj.search.algebra.alphabet import UNIT, Terms
+from exactproj.search.algebra.alphabet import UNIT, Monomial, Terms, surplus
 from exactproj.search.algebra.splitting import Grid
 from exactproj.search.budget import check_clock
 from exactproj.search.context import Context
@@ -74,7 +75,8 @@ class Basis:
         for (place, monomial), c in self.ideal.vector(matrix).items():
             grid.setdefault(place, {})[monomial] = c
         cost = max((self.engine.length(*m) for terms in grid.values() for m in terms), default=0)
-        return Weight(facts, grid, self.ideal.splitter.selectors(matrix.rows), min(cost, 2))
+        cost = 3 if axioms.is_integer(matrix) else min(cost, 2) - 1
+        return Weight(facts, grid, self.ideal.splitter.selectors(matrix.rows), max(cost, 0))
 
     def _powers(self, text: str, *tags: object) -> Powers:
         return powers(self.alphabet, text, *tags)
@@ -128,37 +130,45 @@ class Basis:
             for char in text
         )
 
+    def _own_monomials(self) -> list[Monomial]:
+        grids = self.goal.grid, self.written
+        own = [m for grid in grids for terms in grid.values() for m in terms]
+        return own or [m for rule in self.engine.rules if len(rule.terms) < 6 for m in rule.terms]
+
+    def _parts(self) -> dict[str, int]:
+        """The parts of the target's own words. Their halves cost nothing."""
+        letters, parts = self.alphabet.letters, {}
+        rings: dict[tuple[str, int], None] = {}
+        for scalars, word in self._own_monomials():
+            rings[word, len(word)] = None
+            rings |= {(c * 2, len(c)): None for char in scalars if (c := letters[char].cycle)}
+        for ring, size in rings:
+            for start in range(size):
+                for stop in range(start + 1, min(len(ring), start + size // 2 + 1) + 1):
+                    parts[ring[start:stop]] = min(
+                        parts.get(ring[start:stop], 2), abs(size - 2 * (stop - start)) // 2
+                    )
+        found: dict[str, int] = {}
+        for part, cost in parts.items():
+            for word in (part, self.alphabet.flip(part)):
+                for s, w in self.engine.reduce({self.alphabet.close(word): 1})[0]:
+                    if w and not s:
+                        found[w] = min(cost, found.get(w, cost))
+        return found
+
     def _words(self) -> dict[tuple[Poly, Poly, str], int]:
-        """Words with their shapes and costs. The parts of the target's own words come cheap."""
-        letters = self.alphabet.letters
-        own = [m for grid in (self.goal.grid, self.written) for t in grid.values() for m in t]
-        own = own or [m for rule in self.engine.rules if len(rule.terms) < 6 for m in rule.terms]
-        parts: dict[str, int] = {}
-        for scalars, word in own:
-            rings = [(c * 2, len(c)) for char in scalars if (c := letters[char].cycle)]
-            for ring, size in [(word, len(word)), *rings]:
-                for start in range(size):
-                    for stop in range(start + 1, min(len(ring), start + size // 2 + 1) + 1):
-                        for part in (ring[start:stop], self.alphabet.flip(ring[start:stop])):
-                            for s, w in self.engine.reduce({self.alphabet.close(part): 1})[0]:
-                                if w and not s:
-                                    parts.setdefault(w, min(len(w), 3))
+        """Words with their shapes and costs."""
+        letters, parts = self.alphabet.letters, self._parts()
         chars = "".join(c for c in self.chars if not letters[c].cycle)
         sizes = [place.cols for place in self.goal.places]
         if self.traced:
             sizes += [letters[char].cols for char in chars]
         for size in dict.fromkeys(sizes):
             for word in islice(self.engine.normal_words(5, size, chars), MOST_WORDS):
-                bonus = min(
-                    (
-                        parts[word[k:]] + self._cost(word[:k])
-                        for k in range(len(word))
-                        if word[k:] in parts
-                    ),
-                    default=DEAREST,
-                )
-                parts[word] = min(bonus, self._cost(word))
-        found = {(size, size, ""): 0 for size in sizes}
+                tails = (k for k in range(len(word)) if word[k:] in parts)
+                costs = (parts[word[k:]] + self._cost(word[:k]) for k in tails)
+                parts[word] = min([self._cost(word), *costs])
+        found = {(size, size, ""): int(self.traced and size is not ONE) for size in sizes}
         return found | {(letters[w[0]].rows, letters[w[-1]].cols, w): c for w, c in parts.items()}
 
     def _factors(self) -> dict[str, int]:
@@ -170,11 +180,11 @@ class Basis:
             for choice in islice(combinations_with_replacement(sorted(usable), degree), 120):
                 found["".join(choice)] = self._cost("".join(choice))
         for scalars, _ in (m for terms in self.goal.grid.values() for m in terms):
-            for size in range(min(len(scalars) // 2 + 2, 5)):
-                found |= {
-                    "".join(choice): min(size, 3)
-                    for choice in islice(combinations(scalars, size), 40)
-                }
+            for size in range(1, min(len(scalars) // 2 + 2, 5)):
+                for choice in map("".join, islice(combinations(scalars, size), 40)):
+                    odd = surplus(choice * 2, scalars)
+                    cost = min(3, sum(1 + bool(letters[char].cycle) for char in odd))
+                    found[choice] = min(cost, found.get(choice, cost))
         return {
             s: cost for s, cost in found.items() if (s, "") in self.engine.reduce({(s, ""): 1})[0]
         }

@@ -120,7 +120,8 @@ class Cone:
         monomials += (s for rule in engine.rules if rule.is_scalar for s, _ in rule.terms)
         nonlinear = dict.fromkeys(char for s in monomials if len(s) > 1 for char in s)
         for char in nonlinear:
-            self.factors.append((Bound(Square(alphabet.kernel_letter(char)).fact),))
+            square = Square(alphabet.kernel_letter(char), traced=True)
+            self.factors.append((Bound(square.fact, None, square),))
             self.vectors.append(engine.reduce({(char * 2, ""): 1})[0])
         base = [
             k

@@ -55,9 +55,10 @@ def relate_determinants(ctx: Context, goal: Formula, level: int) -> Fact | None:
         if matrix.constant() == 1:
             ctx.add(det_of_identity(matrix.rows))
         when_nonzero, when_invertible = conjuncts(axioms.det_nonzero(matrix))
-        if pinv(matrix).atoms()[:1] and pinv(matrix).atoms()[0] in ctx.atoms:
+        if inverted := any(atom in ctx.atoms for atom in pinv(matrix).atoms()):
             ctx.add(when_invertible, guess=True, age=1)
-        if level > 1 or when_nonzero.formula.args[0] in ctx.known:
+        is_wanted = level > 1 and not is_written_out(ctx, matrix) and goal.kind != "psd"
+        if inverted or is_wanted or when_nonzero.formula.args[0] in ctx.known:
             ctx.add(when_nonzero, guess=True, age=1)
     for moves in () if expanded else islice(Walk(ctx, bases, level).chains(), 12 * level):
         for move in moves:

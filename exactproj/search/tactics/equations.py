@@ -26,7 +26,7 @@ def complete(ctx: Context, goal: Formula, level: int) -> Fact | None:
         if ctx.first_time("completed", level, len(ctx.equations)):
             ctx.ideal().complete(WORK[level] // 4)
         return None
-    work = WORK[level] // (8 if ctx.asides else 1)
+    work = WORK[level] // (1 if ctx.first_time("completing", goal, level) and not ctx.asides else 5)
     for order in (BY_LENGTH,) if ctx.asides else (ELIMINATING, BY_LENGTH, BY_SIZE)[: level + 1]:
         if fact := ctx.ideal(order).complete(work, goal.args[0]):
             return fact

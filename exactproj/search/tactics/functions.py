@@ -9,7 +9,7 @@ from exactproj.kernel.binders import TERMS
 from exactproj.kernel.formulas import Formula, negation, psd, zero
 from exactproj.kernel.functions import pinv
 from exactproj.kernel.terms import ONE, Node, Poly, identity, lone, number
-from exactproj.search.context import Context
+from exactproj.search.context import HARDEST, Context
 from exactproj.search.facts import Fact, congruent, conjuncts, given, psd_as, transposed
 from exactproj.search.order import signs
 from exactproj.search.order.evident import psd_from, trace_square
@@ -26,7 +26,7 @@ def define_functions(ctx: Context, goal: Formula, level: int) -> None:
     while fresh := [atom for atom in ctx.atoms if ctx.first_time("defined", atom)]:
         for atom in fresh:
             for fact in _definitions(ctx, atom):
-                ctx.add(fact, age=ctx.atoms[atom])
+                ctx.add(fact, age=HARDEST if atom.kind == "det" else ctx.atoms[atom], routine=True)
 
 
 def _definitions(ctx: Context, atom: Node) -> Iterator[Fact]:
@@ -117,7 +117,9 @@ def equal_arguments(ctx: Context, goal: Formula, level: int) -> None:
 def ranks_as_traces(ctx: Context, goal: Formula, level: int) -> None:
     for atom in ctx.atoms_of("rank"):
         if ctx.atoms[atom] <= level // 4:
-            ctx.add(given(axioms.rank_is_trace(atom.args[0])), age=ctx.atoms[atom] + 1)
+            ctx.add(
+                given(axioms.rank_is_trace(atom.args[0])), age=ctx.atoms[atom] + 1, routine=True
+            )
 
 
 def signs_of_atoms(ctx: Context, goal: Formula, level: int) -> None:

@@ -47,7 +47,8 @@ def at_sight(ctx: Context, goal: Formula, level: int) -> Fact | None:
         if not ctx.psds or not (level or is_about_indices(goal)):
             return None
     if is_scalar_literal(goal):
-        return show_scalar(ctx, goal, 1) or _same_sign(ctx, goal)
+        is_denial = goal.kind == "not" and goal.args[0].kind == "zero"
+        return (_same_sign(ctx, goal) if is_denial else None) or show_scalar(ctx, goal, 1)
     if goal.kind == "psd" and (fact := ctx.vanishes(goal.args[0])):
         return signs.psd_of_zero(fact)
     return _same_sign(ctx, goal)
