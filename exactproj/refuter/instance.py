@@ -39,18 +39,21 @@ class Instance:
     meets_premises: bool = True
 
     def to_json(self) -> dict[str, Any]:
-        values = dict(self.values)
+        dims, values = dict(self.dims), dict(self.values)
         for item in self.evidence:
+            dims |= {index.name: index.value for index in item.goal.scope if index.name not in dims}
             values |= {name: x for name, x in item.witnesses.items() if name not in values}
         tail = {"constant_from": self.horizon} if self.horizon else {}
-        return {"dims": dict(self.dims), "values": values} | tail
+        return {"dims": dims, "values": values} | tail
 
     def lines(self, show: Callable[[Any], str]) -> list[str]:
         """`show` prints an expression or a formula."""
         lines = [", ".join(f"{name} = {size}" for name, size in self.dims.items())]
         lines += [f"{name} = {_written(value)}" for name, value in self.values.items()]
         if self.horizon:
-            lines.append(f"each family is constant from the index {self.horizon} on")
+            lines.append(
+                f"a family that no recurrence defines is constant from the index {self.horizon} on"
+            )
         for item in self.evidence:
             formula, wanted, scope = item.goal
             given = [f"{index.name} = {index.value}" for index in scope]
@@ -93,12 +96,12 @@ class Report:
         evidence = tuple(self._evidence(world, goal, {})) if goal else ()
         keys = sorted((k for k in world.values if k[0] in self.order), key=self._place)
         sizes = sorted(world.sizes, key=self._place)
-        has_tail = world.horizon < NO_HORIZON and any(indices for _, indices in keys + sizes)
+        families = {name for name, indices in keys + sizes if indices} - world.recurrences.keys()
         return Instance(
             {_label(key): world.sizes[key] for key in sizes if key[0] in self.order},
             {_label(key): self._value(world, key) for key in keys},
             evidence,
-            world.horizon if has_tail else None,
+            world.horizon if families and world.horizon < NO_HORIZON else None,
             meets_premises,
         )
 
@@ -115,7 +118,7 @@ class Report:
         if isinstance(formula, Connective) and formula.word == "=>" and not wanted:
             yield from self._evidence(world, Goal(formula.args[1], False, scope), given)
         elif choices := options(world, goal):
-            parts = next(parts for parts in choices if all(met(world, part) for part in parts))
+            parts = next((way for way in choices if all(met(world, part) for part in way)), [])
             for part in parts:
                 yield from self._evidence(world, part, given)
             if not parts:
@@ -138,8 +141,8 @@ class Report:
             world.assign(found.values)
             keys = sorted(key for key in world.values if key[0] in {subject, *rebound})
             given = given | {_label(key): self._value(world, key) for key in keys}
-            if all(index.name != subject for index in found.goal.scope):
-                given |= {_label(k): str(n) for k, n in world.sizes.items() if k[0] == subject}
+            members = (key for key in world.sizes if key[0] == subject and key[1])
+            given |= {_label(key): str(world.sizes[key]) for key in members}
             return list(self._evidence(world, found.goal, given))
 
 

@@ -30,7 +30,8 @@ def variables(world: World, node: Node, scope: Scope) -> Shapes:
         seen.add((id(node), scope))
         if isinstance(node, Variable):
             shape = world.size(node.rows, scope), world.size(node.cols, scope)
-            found[world.key(node, scope)] = shape
+            if not world.is_computed(key := world.key(node, scope)):
+                found[key] = shape
         elif isinstance(node, Fold):
             waiting += [(node.body, s) for s in world.each(node.index, node.bound, scope)]
         else:
@@ -120,7 +121,6 @@ class Flat:
         return values
 
     def visit(self, point: fmpq_mat) -> None:
-        self.world.watch_clock()
         self.world.assign(self.values(point))
 
     def evaluate(self, exprs: Sequence[Placed], point: fmpq_mat) -> list[fmpq]:

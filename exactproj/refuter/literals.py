@@ -117,6 +117,8 @@ def some_branch(world: World, goals: Sequence[Goal], random: Random) -> Iterator
             subject, body = formula.subject, formula.body
             if is_existential(formula, wanted):
                 choices = [[Goal(body, wanted, scope)]]
+            elif world.obeys(formula):
+                continue
             elif isinstance(subject, Size) and not subject.indices and world.horizon < NO_HORIZON:
                 indices = [Index(subject.name, i + 1) for i in range(world.horizon)]
                 choices = [[Goal(body, wanted, (*scope, index)) for index in indices]]

@@ -55,6 +55,8 @@ def _decide(world: World, formula: Formula, scope: Scope) -> bool | None:
             return is_positive(gap, strictly=sign in ("<", ">"))
         case Property(name, subject):
             return _has(name, world.matrix(subject, scope))
+        case Quantified() if world.obeys(formula):
+            return True
         case Quantified(word, bound=None):
             found = witness(world, formula, scope)
             return None if found is None else bool(found) == (word == "exists")
@@ -113,6 +115,8 @@ def witness(world: World, formula: Quantified, scope: Scope) -> Witness | bool |
     goal = Goal(formula.body, formula.word == "exists", scope)
     subject = formula.subject
     planted = met(world, goal)
+    if planted and isinstance(subject, Size) and not subject.indices:
+        goal = goal._replace(scope=(*scope, Index(subject.name, world.size(subject, scope))))
     if planted:
         return Witness(goal, {})
     if subject.name not in world.names(formula.body):

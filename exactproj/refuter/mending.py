@@ -4,22 +4,21 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from flint import arb_mat, fmpq, fmpq_mat, fmpq_poly
+from flint import arb_mat, fmpq_mat
 
 from exactproj.kernel.syntax import Apply, Expr, Number, Property, Quantified, Relation, Variable
+from exactproj.refuter.curves import CURVED, curve, stops
 from exactproj.refuter.irrationals import as_matrix
-from exactproj.refuter.linear import Flat, Placed, Shapes, degree, solve, variables
+from exactproj.refuter.linear import Flat, Placed, Shapes, degree, variables
 from exactproj.refuter.literals import Goal, comparison, equation, minus
 from exactproj.refuter.logic import met
 from exactproj.refuter.matrices import Unknown, is_zero, join, rational, shape
 from exactproj.refuter.sampling import SIGNS, SMALL, Sampler
+from exactproj.refuter.sizing import FULL_RANK
 from exactproj.refuter.trees import bare
 from exactproj.refuter.world import Key, World
 
 _ALIASES = {"positive": "pd", "nonnegative": "psd", ">": "pd", ">=": "psd", "!=": "nonzero"}
-_CURVED = {"orthogonal", "projector", "idempotent", "isometry", "coisometry"}
-_FULL_RANK = {"invertible", "full_column_rank", "full_row_rank"}
-_LINE_DEGREE = 4
 _TARGET = "the target"  # No variable of a claim can have this name.
 
 
@@ -66,9 +65,12 @@ def _written_trait(sign: str, left: Expr, right: Expr) -> tuple[Variable, str] |
 
 
 class Mender:
-    def __init__(self, world: World, sampler: Sampler, literals: Sequence[Goal]) -> None:
+    def __init__(
+        self, world: World, sampler: Sampler, literals: Sequence[Goal], diligence: float
+    ) -> None:
+        """`diligence` is the chance that a nonlinear inequality is followed along a curve."""
         self.world, self.sampler, self.literals = world, sampler, literals
-        self.random = sampler.random
+        self.random, self.diligence = sampler.random, diligence
         for literal in literals:
             if found := trait(literal):
                 sampler.traits.setdefault(world.key(found[0], literal.scope), set()).add(found[1])
@@ -124,7 +126,9 @@ class Mender:
         for side, other in (formula.left, formula.right), (formula.right, formula.left):
             if isinstance(side := bare(side), Variable) and self.random.random() < 0.8:
                 key, value = self.world.key(side, scope), self.world.value(other, scope)
-                if not isinstance(value, arb_mat) and not degree(self.world, other, scope, [key]):
+                if isinstance(value, arb_mat) or self.world.is_computed(key):
+                    continue
+                if not degree(self.world, other, scope, [key]):
                     self.world.assign({key: value})
                     return True
         return False
@@ -137,22 +141,26 @@ class Mender:
         if expr is None:
             return False
         rows, cols = shape(self.world.matrix(expr, scope))
+        placed = expr, scope
         if sign == "=":
-            return self._aim((expr, scope), None) or self._walk((expr, scope))
-        if sign in (">", ">=", "projector", "orthogonal"):
-            traits = {_ALIASES.get(sign, sign)}
-            return self._aim((expr, scope), self.sampler.matrix(traits, rows, cols))
-        if sign in ("not >", "not >=") and rows == 1:
-            traits = {"psd" if sign == "not >" else "pd"}
-            return self._aim((expr, scope), -self.sampler.matrix(traits, 1, 1))
-        if sign == "not >" or sign.removeprefix("not ") in _FULL_RANK - {sign}:
+            return self._aim(placed, None) or self._walk(placed, to_root=True)
+        if sign in ("projector", "orthogonal"):
+            return self._aim(placed, self.sampler.matrix({sign}, rows, cols))
+        if sign in {f"not {name}" for name in FULL_RANK} or sign == "not >":
             singular = self._singular(rows, cols)
-            if self._aim(
-                (expr, scope), singular * singular.transpose() if sign == "not >" else singular
-            ):
+            if sign == "not >":
+                singular *= singular.transpose()
+            if self.random.random() < 0.8 and self._aim(placed, singular):
                 return True
-            return rows == cols and self._walk((Apply("det", (expr,)), scope))
-        return False
+            if rows == cols and self._walk((Apply("det", (expr,)), scope), to_root=True):
+                return True
+        if ">" not in sign:
+            return False
+        if self.random.random() < 0.7 and (rows == 1 or sign in _ALIASES):
+            slack = self.sampler.matrix({"psd" if sign in (">=", "not >") else "pd"}, rows, cols)
+            if self._aim(placed, slack if sign in _ALIASES else -slack):
+                return True
+        return self.random.random() < self.diligence and self._walk(placed, to_root=False)
 
     def _singular(self, rows: int, cols: int) -> fmpq_mat:
         inner = self.random.randrange(min(rows, cols))
@@ -196,7 +204,7 @@ class Mender:
         world, present = self.world, variables(self.world, *placed)
 
         def upset(keys: Sequence[Key]) -> int:
-            curved = sum(bool(self.sampler.traits.get(key, set()) & _CURVED) for key in keys)
+            curved = sum(bool(self.sampler.traits.get(key, set()) & CURVED) for key in keys)
             return curved + sum(degree(world, *other, keys) > 1 for other in holding)
 
         linear = [key for key in present if degree(world, *placed, [key]) == 1]
@@ -226,42 +234,31 @@ class Mender:
             (across * across.transpose()).solve(across * (aim - flat.origin)).entries()
         )
 
-    def _walk(self, placed: Placed) -> bool:
-        """Change one entry, and its mirror image, to a rational root of the expression, which is
-        fitted along that line by a ratio of polynomials."""
-        present = variables(self.world, *placed)
+    def _walk(self, placed: Placed, *, to_root: bool) -> bool:
+        """Move a variable to a root of the expression, or to where most literals are met."""
+        world, present = self.world, variables(self.world, *placed)
         if not present:
             return False
         key = self.random.choice(list(present))
-        traits, start = self.sampler.traits.get(key, set()), rational(self.world.values[key])
-        step = fmpq_mat(*present[key])
-        i, j = (self.random.randrange(size) for size in present[key])
-        step[i, j] = 1
-        if traits & {"symmetric", "psd", "pd", "skew"}:
-            step[j, i] = -1 if "skew" in traits else 1
-        samples = []
-        for s in range(-_LINE_DEGREE - 2, _LINE_DEGREE + 2):
-            self.world.assign({key: start + step * s})
-            try:
-                entries = rational(self.world.value(*placed)).entries()
-            except Unknown:
-                continue
-            samples.append((s, sum((x * (k * k + 1) for k, x in enumerate(entries)), fmpq(0))))
-        for root in _rational_roots(samples):
-            self.world.assign({key: start + step * root})
-            if self._vanishes(placed):
-                return True
-        self.world.assign({key: start})
-        return False
+        start, exprs = world.values[key], [placed] if to_root else self._inequalities(key)
+        along, best, most = curve(self.sampler, key, start), start, self._score()
+        for s in stops(world, key, along, exprs, to_root):
+            world.assign({key: along(s)})
+            if not to_root or self._vanishes(placed):
+                score = self._score() + to_root * len(self.literals) + self.random.random() / 2
+                if score >= most + (1 if best is start else 0):
+                    best, most = world.values[key], score
+        world.assign({key: best})
+        return best is not start
 
+    def _inequalities(self, key: Key) -> list[Placed]:
+        """Expressions that change sign where an inequality in this variable changes its truth."""
+        found: list[Placed] = []
+        for formula, wanted, scope in self.literals:
+            sign, expr = comparison(formula, wanted) or ("", None)
+            if expr is not None and ">" in sign and key[0] in self.world.names(formula):
+                found.append((Apply("det", (expr,)), scope))
+        return found
 
-def _rational_roots(samples: Sequence[tuple[int, fmpq]]) -> list[fmpq]:
-    """The zeros seen, and those of P, if P(s) = y Q(s) at every sample (s, y)."""
-    powers = range(_LINE_DEGREE + 1)
-    rows = [
-        [*(fmpq(s**k) for k in powers), *(-y * s**k for k in powers), fmpq(0)] for s, y in samples
-    ]
-    fits = solve(fmpq_mat(rows)) if rows else None
-    numerator = fmpq_poly(fits[1][0].entries()[: len(powers)] if fits and fits[1] else [])
-    seen = [fmpq(s) for s, y in samples if not y]
-    return sorted(seen, key=abs) + [root for root, _ in (numerator.roots() if numerator else [])]
+    def _score(self) -> float:
+        return sum(bool(met(self.world, goal)) for goal in self.literals)

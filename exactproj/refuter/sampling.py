@@ -24,7 +24,8 @@ BITS: Palette = (0, 1)
 FRACTIONS: Palette = (0, 1, 1, -1, fmpq(1, 2), fmpq(-1, 2), fmpq(1, 3), fmpq(2, 3), fmpq(1, 10))
 SQUARES: Palette = (0, 1, 1, 4, 9, fmpq(1, 4), fmpq(9, 25), fmpq(16, 25))
 SPREAD: Palette = (0, 1, -1, 1, 30, -30, 1000, fmpq(1, 30), fmpq(-1, 1000))
-PALETTES = (GENERIC, SMALL, SMALL, SIGNS, SIGNS, BITS, BITS, FRACTIONS, SPREAD)
+LEGS: Palette = (0, 0, 3, 4)  # Lengths and cosines come out rational.
+PALETTES = (GENERIC, SMALL, SMALL, SIGNS, SIGNS, BITS, BITS, FRACTIONS, SPREAD, LEGS)
 
 DENSE_PATTERNS = ("dense", "dense", "dense", "low rank", "sparse", "triangular")
 FRAMED_PATTERNS = ("diagonal", "diagonal", "selection", "partition", "planes", "repeated")
@@ -33,6 +34,7 @@ _RATIONAL_POINTS = ((4, 3), (3, 4), (-3, 4), (4, -3), (-4, -3), (12, 5), (-4, 3)
 _OTHER_POINTS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (1, -1), (-1, 1), (2, 1), (1, 2), (1, 3))
 _SYMMETRIC = {"symmetric", "psd", "pd", "projector"}
 _FULL_RANK = {"invertible", "full_column_rank", "full_row_rank", "nonzero"}
+_COUNTS = (1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5)
 _REDRAWS = 4
 
 
@@ -76,10 +78,8 @@ class Sampler:
         name, top, survey = key[0], self.style.top, self.survey
         if key in self.style.sizes:
             return self.style.sizes[key]
-        if name in survey.counts:
-            return self.random.randint(
-                min(top, 2) if self.random.random() < 0.8 else 1, min(top, 5)
-            )
+        if name in survey.counts and top > 1:
+            return self.random.choice(_COUNTS)
         if self.style.proportions == "any":
             return max(self.random.randint(1, top), self.random.randint(1, top - 1 or 1))
         if self.style.proportions == "equal":
@@ -88,7 +88,7 @@ class Sampler:
         if self.style.proportions == "wide":
             long, short = short, long
         if name not in short:
-            return top
+            return top + (self.random.randint(0, 2) if survey.counts and name in long else 0)
         return self.random.randint(1, max(1, top // (1 if name in long else 2) - (name in long)))
 
     def value(self, key: Key, rows: int, cols: int) -> Exact:
@@ -148,9 +148,8 @@ class Sampler:
             return raw
         if traits & {"projector", "idempotent"}:
             if raw.rank() == rows and self.random.random() < 0.9:
-                raw *= self._fill("selection", BITS, rows, rows) * self._fill(
-                    "diagonal", BITS, rows, rows
-                )
+                kept = self.random.randint(rows > 1, rows - 1)
+                raw *= fmpq_mat([[int(i == j < kept) for j in range(rows)] for i in range(rows)])
             onto = rational(projector(raw))
             if traits & _SYMMETRIC:
                 return onto
@@ -219,7 +218,7 @@ class Sampler:
             case "partition":
                 # Each matrix takes the coordinates next to those of the one before.
                 start = self._taken.get(rows, 0)
-                count = least if rows != cols else random.randint(0, max(1, rows - 1))
+                count = least if rows != cols else random.choice((1, 1, random.randint(0, rows)))
                 self._taken[rows] = start + count
                 if rows == cols:
                     return [(i, i) for i in range(start, min(rows, start + count))]

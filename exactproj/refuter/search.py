@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
+from math import inf
 from random import Random
 
 from flint import ctx
@@ -17,16 +18,18 @@ from exactproj.refuter.logic import met, truth
 from exactproj.refuter.matrices import Unknown
 from exactproj.refuter.mending import Mender
 from exactproj.refuter.sampling import BITS, SIGNS, SMALL, Sampler, Style, random_style
-from exactproj.refuter.shrinking import complexity, shrink_entries
+from exactproj.refuter.shrinking import complexity, cropped, is_plain, shrink_entries
+from exactproj.refuter.sizing import Sizer, Sizes
 from exactproj.refuter.survey import Survey
-from exactproj.refuter.world import NO_HORIZON, OutOfTime, World
+from exactproj.refuter.trees import FreeNames, nodes
+from exactproj.refuter.world import NO_HORIZON, Clock, OutOfTime, World
 
 _BALL_BITS = 192
-_TRIALS = (10, 400, 6000)  # For each effort.
-_TOPS = (
-    (2, 3),
-    (2, 3, 2, 4, 1, 3, 2, 5, 3, 4, 2, 6),
-    (2, 3, 4, 2, 3, 5, 2, 3, 4, 6, 3, 7, 1, 4, 8),
+# For each effort: the most trials, the most steps of work, and the largest sizes by turns.
+_EFFORTS = (
+    (10, 150, (2, 3)),
+    (400, 6_000, (2, 3, 2, 4, 1, 3, 2, 5, 3, 4, 2, 6)),
+    (8000, 200_000, (2, 3, 4, 2, 3, 5, 2, 3, 4, 6, 3, 7, 1, 4, 8)),
 )
 _OPENING = (
     Style(2, "equal", palettes=(SIGNS,)),
@@ -40,8 +43,11 @@ _OPENING = (
 )
 _PLAINEST = (Style(1), Style(3, "tall"), Style(2, "equal"), Style(3, "wide"), Style(5, "tall"))
 _PREMISE_TRIALS = 120
+_PREMISE_STEPS = 2000
 _HYPOTHESIS_TRIALS = 6000
-_SHRINKING_TRIALS = 20
+_RETRIES = 20
+_RESIZINGS = 6
+_DILIGENCE = 0.3
 _PATIENCE = 3
 
 
@@ -53,20 +59,27 @@ class Findings:
     held: int
 
 
-def find_counterexample(statement: Statement, deadline: float, effort: int = 1) -> Findings:
+def find_counterexample(
+    statement: Statement, deadline: float, effort: int = 1, *, shrink: bool = True
+) -> Findings:
     """Look for an exact instance that meets the hypotheses and certainly fails the claim.
 
     Efforts 0, 1 and 2 run ever more trials, each its own. `deadline` is on `time.monotonic()`.
     """
     search = _Search(statement, deadline, seed=effort)
     held: set[str] = set()
-    styles = search.styles(_OPENING if effort == 0 else (), _TOPS[effort])
+    trials, steps, tops = _EFFORTS[effort]
+    styles = search.styles(_OPENING if effort == 0 else (), tops)
     with ctx.workprec(_BALL_BITS):
         with suppress(OutOfTime):
-            for style in islice(styles, _TRIALS[effort] if search.survey.order else 10):
+            for style in islice(styles, trials):
+                if search.clock.steps > steps:
+                    break
                 world = search.trial(style, [search.failure], _PATIENCE if effort else 1)
                 if search.fails(world):
-                    return Findings(search.shrunk(world, style), len(held))
+                    world = search.shrunk(world, style) if shrink else world
+                    search.clock.deadline = inf  # What is left has been evaluated once already.
+                    return Findings(search.report.instance(world, search.failure), len(held))
                 if search.admits(world) and truth(world, search.conclusion):
                     values = [(key, str(x)) for key, x in world.values.items()]
                     held.add(str((sorted(world.sizes.items()), sorted(values))))
@@ -77,13 +90,14 @@ def find_instance(statement: Statement, deadline: float) -> Instance | None:
     """An exact instance of the hypotheses, and if possible of the premises of the claim too."""
     search = _Search(statement, deadline, seed=0)
     premises = [Goal(premise, True) for premise in _premises(search.conclusion)]
-    styles = islice(search.styles(_PLAINEST, _TOPS[1]), _HYPOTHESIS_TRIALS)
+    styles = islice(search.styles(_PLAINEST, _EFFORTS[1][2]), _HYPOTHESIS_TRIALS)
     fallback = None
     with ctx.workprec(_BALL_BITS), suppress(OutOfTime):
         for count, style in enumerate(styles):
-            if fallback and count >= _PREMISE_TRIALS:
+            hopeful = count < _PREMISE_TRIALS and search.clock.steps < _PREMISE_STEPS
+            if fallback and not hopeful:
                 break
-            aims = premises if count < _PREMISE_TRIALS and (fallback or count % 8 < 7) else []
+            aims = premises if hopeful and (fallback or count % 8 < 7) else []
             world = search.trial(style, aims, _PATIENCE)
             if search.admits(world):
                 if all(met(world, premise) for premise in premises):
@@ -97,19 +111,32 @@ def _premises(formula: Formula) -> Iterator[Formula]:
         case Connective("=>", (premise, rest)):
             yield premise
             yield from _premises(rest)
-        case Quantified("forall", _, body, None):
-            yield from _premises(body)
+
+
+def _opened(formula: Formula, statement: Statement) -> Formula:
+    """Without its outer `forall`s, whose subjects are simply more variables."""
+    match formula:
+        case Connective("=>", (premise, rest)):
+            return Connective("=>", (premise, _opened(rest, statement)))
+        case Quantified("forall", subject, body, None):
+            whole = Connective("and", (*statement.hypotheses, statement.conclusion))
+            binders = (node for node in nodes([whole]) if isinstance(node, Quantified))
+            namesakes = sum(node.subject.name == subject.name for node in binders)
+            if namesakes == 1 and subject.name not in FreeNames()(whole):
+                return _opened(body, statement)
+    return formula
 
 
 class _Search:
     def __init__(self, statement: Statement, deadline: float, seed: int) -> None:
         statement = explicit(statement)
-        self.conclusion, self.deadline = statement.conclusion, deadline
+        self.conclusion, self.clock = _opened(statement.conclusion, statement), Clock(deadline)
         self.hypotheses = [Goal(hypothesis, True) for hypothesis in statement.hypotheses]
         self.failure = Goal(self.conclusion, False)
         self.survey = Survey([*statement.hypotheses, self.conclusion])
         self.report = Report(self.survey.order, self.survey.scalars)
         self.random = Random(seed)
+        self.sizer = Sizer(self.survey, self.random)
 
     def styles(self, first: Sequence[Style], tops: Sequence[int]) -> Iterator[Style]:
         yield from first
@@ -118,9 +145,8 @@ class _Search:
     def admits(self, world: World) -> bool:
         """Whether the hypotheses certainly hold, and every free variable has a value."""
         try:
-            for name, variable in self.survey.variables.items():
-                if name in self.survey.order and not variable.indices:
-                    world.value(variable, ())
+            for variable in self.survey.singles():
+                world.value(variable, ())
         except Unknown:
             return False
         return all(met(world, hypothesis) for hypothesis in self.hypotheses)
@@ -131,49 +157,70 @@ class _Search:
     def trial(self, style: Style, aims: Sequence[Goal], patience: int) -> World:
         """A world that is built to meet the hypotheses and the aims, though it may not."""
         random, survey = self.random, self.survey
-        sampler = Sampler(random, survey, style)
         horizon = random.randint(1, min(style.top + 1, 5)) if survey.has_sequences else NO_HORIZON
-        world = World(sampler, survey.names, self.deadline, horizon)
-        world.watch_clock()
+        resizings = 0 if style.sizes or style in _OPENING + _PLAINEST else _RESIZINGS
+        choices = random.random()
+        rules = survey.recurrences if survey.recurrences and random.random() < 0.6 else {}
+        self.clock.tick()
         with suppress(Unknown):
-            mender = Mender(
-                world, sampler, list(some_branch(world, [*self.hypotheses, *aims], random))
-            )
-            if survey.rank_sensitive and style.frame == "plain" and random.random() < 0.15:
+            for left in range(resizings, -1, -1):
+                sampler = Sampler(random, survey, style)
+                world = World(sampler, survey.names, self.clock, horizon)
+                world.recurrences = rules
+                literals = list(some_branch(world, [*self.hypotheses, *aims], Random(choices)))
+                mender = Mender(world, sampler, literals, _DILIGENCE if resizings else 0)
+                if not (sizes := left and self.sizer.better_sizes(world, sampler, literals)):
+                    break
+                style = replace(style, sizes=sizes)
+            if survey.rank_sensitive and resizings and random.random() < 0.15:
                 expr = random.choice(survey.rank_sensitive)
                 if survey.names(expr) <= survey.order.keys():
                     mender.lower_rank(expr)
             mender.mend(patience)
         return world
 
-    def shrunk(self, world: World, style: Style) -> Instance:
+    def shrunk(self, world: World, style: Style) -> World:
         with suppress(OutOfTime):
-            while smaller := self._with_less(world, style):
-                world, style = smaller
-            shrink_entries(world, self.fails)
-        world.deadline = float("inf")  # What is left has been evaluated once already.
-        return self.report.instance(world, self.failure)
+            for _ in range(2):  # Plainer entries may show that a row is not needed.
+                while smaller := self._with_smaller_sizes(world, style):
+                    world, style = smaller
+                shrink_entries(world, self.fails)
+                if max(world.sizes.values(), default=1) <= 2:
+                    break
+            for other, _ in self._retries(
+                world.sizes, style, 0 if is_plain(world) else _RETRIES * 4
+            ):
+                shrink_entries(other, self.fails)
+                world = min(world, other, key=complexity)
+                if is_plain(world) or self.random.random() < 0.25:
+                    break
+        return world
 
-    def _with_less(self, world: World, style: Style) -> tuple[World, Style] | None:
-        """A counterexample with smaller sizes, or with the same sizes and plainer entries."""
-        sizes = dict(world.sizes)
-        plans = [
-            {key: min(n, cap) for key, n in sizes.items()}
-            for cap in range(1, max(sizes.values(), default=1))
+    def _with_smaller_sizes(self, world: World, style: Style) -> tuple[World, Style] | None:
+        sizes, largest = world.sizes, max(world.sizes.values(), default=1)
+        plans = [{k: min(n, cap) for k, n in sizes.items()} for cap in range(1, min(largest, 8))]
+        plans += [
+            sizes | {k: less} for k, n in sizes.items() for less in (1, n - 1) if 0 < less < n
         ]
-        plans += [sizes | {key: n - 1} for key, n in sizes.items() if n > 1 and len(sizes) > 1]
-        is_plain = complexity(world)[1] <= 3 * sum(
-            len(str(x).split(",")) for x in world.values.values()
-        )
-        for plan in plans + ([] if is_plain else [sizes]):
-            for count in range(_SHRINKING_TRIALS):
-                other = style if count % 3 == 1 else random_style(self.random, self.survey, 2)
-                other = replace(other, sizes=plan, top=2)
-                if count % 3 == 0:
-                    other = Style(
-                        2, palettes=(self.random.choice((SIGNS, SMALL, BITS)),), sizes=plan
-                    )
-                found = self.trial(other, [self.failure], 2)
-                if self.fails(found) and complexity(found) < complexity(world):
-                    return found, other
+        plans += [
+            {k: n - (n == size) for k, n in sizes.items()} for size in {*sizes.values()} - {1}
+        ]
+        plans += [{k: max(1, n - 1) for k, n in sizes.items()}] if largest > 1 else []
+        for place, plan in enumerate(plans):
+            if plan not in plans[:place]:
+                for smaller in cropped(world, plan):
+                    if self.fails(smaller) and complexity(smaller)[0] < complexity(world)[0]:
+                        return smaller, style
+                for found, its_style in self._retries(plan, style, _RETRIES):
+                    if complexity(found)[0] < complexity(world)[0]:
+                        return found, its_style
         return None
+
+    def _retries(self, sizes: Sizes, style: Style, count: int) -> Iterator[tuple[World, Style]]:
+        """More counterexamples at these sizes: of small entries, in the lucky style, or in any."""
+        for turn in range(count):
+            small = Style(2, palettes=(self.random.choice((SIGNS, SMALL, BITS)),))
+            chosen = (small, style, small, random_style(self.random, self.survey, 2))[turn % 4]
+            world = self.trial(replace(chosen, sizes=sizes, top=1), [self.failure], 2)
+            if self.fails(world):
+                yield world, chosen

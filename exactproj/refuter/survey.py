@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import lcm
 
 from exactproj.kernel.syntax import Apply, Expr, Fold, Formula, Number, Quantified, Size, Variable
+from exactproj.refuter.sequences import recurrences
 from exactproj.refuter.trees import FreeNames, nodes
 
 
@@ -18,6 +19,7 @@ class Survey:
         self.rank_sensitive: list[Expr] = []
         self.has_roots = False
         self.has_sequences = False
+        self.has_large_numbers = False
         free = frozenset[str]().union(*map(self.names, formulas))
         for node in nodes(formulas):
             if isinstance(node, Apply):
@@ -27,11 +29,14 @@ class Survey:
                     self.order.setdefault(node.name, len(self.order))
                 if isinstance(node, Variable):
                     self.variables.setdefault(node.name, node)
+            elif isinstance(node, Number):
+                self.has_large_numbers |= abs(node.value) > 4
             elif isinstance(node, Fold | Quantified):
                 if node.bound is not None:
                     self.counts |= self.names(node.bound)
                 elif isinstance(node, Quantified) and isinstance(node.subject, Size):
                     self.has_sequences = True
+        self.recurrences = recurrences(formulas, self.names) if self.has_sequences else {}
         shapes = {name: (x.rows, x.cols) for name, x in self.variables.items()}
         self.scalars = frozenset(
             name
@@ -39,9 +44,14 @@ class Survey:
             if all(isinstance(size, Number) and size.value == 1 for size in shape)
         )
         self.angles &= self.scalars
+        self.counts -= {n for x in self.singles() for n in self.names(x.rows) | self.names(x.cols)}
         oblong = [(self.names(r), self.names(c)) for r, c in shapes.values() if r != c]
         self.heights = {name for rows, cols in oblong for name in rows - cols}
         self.widths = {name for rows, cols in oblong for name in cols - rows}
+
+    def singles(self) -> list[Variable]:
+        """The free variables that are no families."""
+        return [x for name, x in self.variables.items() if name in self.order and not x.indices]
 
     def _note_function(self, node: Apply) -> None:
         if node.function in ("rank", "pinv", "proj"):

@@ -9,14 +9,27 @@ from typing import Any, NamedTuple, Protocol
 
 from flint import fmpq, fmpq_mat
 
-from exactproj.kernel.syntax import Apply, Blocks, Expr, Fold, Named, Number, Size, Variable
+from exactproj.kernel.syntax import (
+    Apply,
+    Blocks,
+    Connective,
+    Expr,
+    Fold,
+    Named,
+    Number,
+    Quantified,
+    Size,
+    Variable,
+)
 from exactproj.refuter import irrationals, matrices
 from exactproj.refuter.irrationals import Angle, Value, as_matrix, negative, plus, times
 from exactproj.refuter.matrices import Matrix, Unknown, scalar
+from exactproj.refuter.sequences import Recurrence
 from exactproj.refuter.trees import FreeNames, Node, bare
 
 LARGEST_ORDER = 256
 NO_HORIZON = sys.maxsize
+_LONGEST_RECURRENCE = 16
 
 Key = tuple[str, tuple[int, ...]]  # A name, and the indices of a member of a family.
 Exact = fmpq_mat | Angle
@@ -35,6 +48,18 @@ Scope = tuple[Index, ...]
 
 class OutOfTime(Exception):
     pass
+
+
+class Clock:
+    """Counts the steps of work, which are the same in every run, and stops at the deadline."""
+
+    def __init__(self, deadline: float) -> None:
+        self.deadline, self.steps = deadline, 0
+
+    def tick(self) -> None:
+        self.steps += 1
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
 
 
 class Source(Protocol):
@@ -66,19 +91,23 @@ _OF_SIZES: dict[str, Callable[..., Matrix]] = {
 
 class World:
     """Families are constant from the index `horizon` on, so that finitely many members can
-    settle a statement about all of them."""
+    settle a statement about all of them. Those with `recurrences` follow their rule instead."""
 
     def __init__(
-        self, source: Source, names: FreeNames, deadline: float, horizon: int = NO_HORIZON
+        self, source: Source, names: FreeNames, clock: Clock, horizon: int = NO_HORIZON
     ) -> None:
-        self.source, self.names, self.deadline, self.horizon = source, names, deadline, horizon
+        self.source, self.names, self.clock, self.horizon = source, names, clock, horizon
+        self.recurrences: Mapping[str, Recurrence] = {}
         self.sizes: dict[Key, int] = {}
         self.values: dict[Key, Exact] = {}
         self.memory: dict[tuple[int, Scope], tuple[Node, Any]] = {}
 
-    def watch_clock(self) -> None:
-        if time.monotonic() > self.deadline:
-            raise OutOfTime
+    def obeys(self, formula: Node) -> bool:
+        """Whether this is the very rule by which one of the sequences is computed."""
+        return any(formula is rule.formula for rule in self.recurrences.values())
+
+    def is_computed(self, key: Key) -> bool:
+        return key[0] in self.recurrences and key[1][0] > self.recurrences[key[0]].lead
 
     def assign(self, values: Mapping[Key, Exact]) -> None:
         self.values.update(values)
@@ -86,8 +115,11 @@ class World:
         self.memory = {
             place: entry
             for place, entry in self.memory.items()
-            if changed.isdisjoint(self.names(entry[0]))
+            if not self.recurrences
+            and not isinstance(entry[0], Connective | Quantified)  # These may read witnesses.
+            and changed.isdisjoint(self.names(entry[0]))
         }
+        self.clock.tick()
 
     @contextmanager
     def rebinding(self, names: set[str]) -> Iterator[None]:
@@ -104,9 +136,10 @@ class World:
         if not leaf.indices:
             return leaf.name, ()
         places = [self._least(index, scope) for index in leaf.indices]
-        if any(onward and least < self.horizon for least, onward in places):
+        horizon = NO_HORIZON if leaf.name in self.recurrences else self.horizon
+        if any(onward and least < horizon for least, onward in places):
             raise Unknown
-        return leaf.name, tuple(min(least, self.horizon) for least, _ in places)
+        return leaf.name, tuple(min(least, horizon) for least, _ in places)
 
     def size(self, expr: Expr, scope: Scope) -> int:
         least, onward = self._least(expr, scope)
@@ -135,7 +168,7 @@ class World:
         return int(matrices.rational(self.value(expr, scope))[0, 0].p), False
 
     def each(self, name: str, bound: Expr, scope: Scope) -> list[Scope]:
-        self.watch_clock()
+        self.clock.tick()
         return [(*scope, Index(name, i + 1)) for i in range(self.size(bound, scope))]
 
     def matrix(self, expr: Expr, scope: Scope) -> Matrix:
@@ -170,6 +203,11 @@ class World:
 
     def _look_up(self, variable: Variable, scope: Scope) -> Value:
         key = self.key(variable, scope)
+        if self.is_computed(key):
+            rule = self.recurrences[variable.name]
+            if key[1][0] > _LONGEST_RECURRENCE:
+                raise Unknown
+            return self.value(rule.step, (Index(rule.counter, key[1][0] - rule.lead),))
         shape = self.size(variable.rows, scope), self.size(variable.cols, scope)
         if key not in self.values:
             self.values[key] = self.source.value(key, *shape)
@@ -209,7 +247,7 @@ class World:
         return _OF_MATRIX[function](as_matrix(first))
 
     def _power(self, base: Matrix, exponent: Expr, scope: Scope) -> Matrix:
-        self.watch_clock()
+        self.clock.tick()
         least, onward = self._least(exponent, scope)
         result = matrices.power(base, least)
         if onward and matrices.multiply(result, base) != matrices.rational(result):

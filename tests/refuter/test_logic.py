@@ -1,0 +1,98 @@
+"""Evaluation says True or False only where that is certain."""
+
+from math import inf
+from random import Random
+
+import pytest
+import sympy
+from flint import fmpq_mat
+
+from exactproj.kernel.conditions import explicit
+from exactproj.language import parse
+from exactproj.refuter import irrationals, matrices
+from exactproj.refuter.logic import truth
+from exactproj.refuter.sampling import Sampler, Style
+from exactproj.refuter.survey import Survey
+from exactproj.refuter.world import Clock, World
+
+
+def decide(formula):
+    conclusion = explicit(parse(f"claim c: {formula}", "test.claim").claims[0].statement).conclusion
+    survey = Survey([conclusion])
+    world = World(Sampler(Random(0), survey, Style(2)), survey.names, Clock(inf), horizon=2)
+    return truth(world, conclusion)
+
+
+@pytest.mark.parametrize(
+    ("formula", "verdict"),
+    [
+        ("sqrt(9 / 4) = 1.5", True),
+        ("1.414 < sqrt(2) < 1.415", True),
+        ("sqrt(2) = 1.41421356237", False),
+        ("sqrt(2)^2 = 2", None),
+        ("sqrt(2)^2 < 2", None),
+        ("sqrt(2)^2 = 2 or 1 < 2", True),
+        ("sqrt(2)^2 = 2 and 2 < 1", False),
+        ("sqrt(2)^2 = 2 <=> 2 < 1", None),
+        ("0 sqrt(2) = 0", True),
+        ("rank(sqrt(2) [1, 1; 1, 1]) = 2", None),
+        ("rank(sqrt(2) [1, 1; 1, 2]) = 2", True),
+        ("sqrt([5, 4; 4, 5]) = [2, 1; 1, 2]", True),
+        ("sqrt([2, 1; 1, 1]) >= [1, 0; 0, 1]", False),
+        ("sqrt([2, 1; 1, 1]) >= 0", None),
+        ("eig([2, 0, 0; 0, 5, 0; 0, 0, 2], 3) = 2", True),
+        ("eig([0, 1, 0; 1, 1, 0; 0, 0, 1], 2) = 1", True),
+        ("1.618 < eig([0, 1; 1, 1], 1) < 1.619", True),
+        ("[1, 1; 0, 1] >= 0", False),
+        ("[1 - 1, 0; 0, -1] >= 0", False),
+        ("[1, 1; 1, 1] >= 0 and not [1, 1; 1, 1] > 0", True),
+        ("inv([1, 1; 1, 1]) = 0", None),
+        ("sin(0) = 0 and cos(0) = 1 and sin(1) < 1", True),
+        ("sin(1)^2 + cos(1)^2 = 1", None),
+        ("exists x : vector(2), [1, 1; 1, 1] x = [1; 2]", False),
+        ("exists x : vector(2), [1, 1; 1, 1] x = [2; 2]", True),
+        ("exists x : vector(2), x != 0 and [1, 2; 3, 4] x = 0", False),
+        ("forall x : vector(2), [1, 1] x = 0 => [2, 2] x = 0", True),
+        ("forall x : vector(2), x'[1, 5; -7, 1] x >= 0", True),
+        ("forall x : vector(2), x'[1, 1.001; 1.001, 1] x >= 0", False),
+        ("forall x : vector(2), x != 0 => x'[1, 1; 1, 1] x > 0", False),
+        ("forall x : vector(2), x'x = 1 => x'[2, 1; 1, 2] x <= 3", True),
+        ("forall x : scalar, x^2 - 2 x + 1 > 0", False),
+        ("exists x : scalar, x^2 = -1", False),
+        ("exists x : scalar, x^2 = 2", None),
+        ("exists x : scalar, x^3 = 8 and x < 0", False),
+        ("forall x : scalar, x^4 >= 0", None),
+        ("exists x : scalar, exists y : scalar, x y = 1 and x = 0", False),
+        ("exists x : scalar, x = 1 and (forall y : scalar, y x > 0)", False),
+        ("exists G : matrix(2, 2) invertible, G [1, 1; 0, 1] = G", False),
+        ("exists m : size, m = 5", True),
+        ("exists m : size, m = 1000", None),
+        ("forall m : size, m < 1000", None),
+        ("forall m : size, [1, 1; 0, 0]^m = [1, 1; 0, 0]", True),
+        ("forall m : size, [0, 1; 1, 0]^m != 0", None),
+    ],
+)
+def test_verdict(formula, verdict):
+    assert decide(formula) is verdict
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_matrix_functions_agree_with_sympy(seed):
+    random = Random(seed)
+    rows, inner, cols = (random.randint(1, 3) for _ in range(3))
+    left, right = (
+        fmpq_mat(r, c, random.choices((-2, 0, 1, 3), k=r * c))
+        for r, c in [(rows, inner), (inner, cols)]
+    )
+
+    def theirs(a):
+        return sympy.Matrix([[sympy.Rational(str(x)) for x in row] for row in a.tolist()])
+
+    a = left * right
+    assert theirs(matrices.pseudoinverse(a)) == theirs(a).pinv()
+    symmetric = a * a.transpose() - matrices.identity(rows) * random.randint(-1, 1)
+    roots = theirs(symmetric).charpoly().as_expr().as_poly().real_roots()[::-1]
+    assert matrices.is_positive(symmetric, strictly=False) == (roots[-1] >= 0)
+    assert matrices.is_positive(symmetric, strictly=True) == (roots[-1] > 0)
+    ours = [float(irrationals.eigenvalue(symmetric, i + 1)[0, 0]) for i in range(rows)]
+    assert ours == pytest.approx([float(root) for root in roots])

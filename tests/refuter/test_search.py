@@ -1,0 +1,132 @@
+import json
+import pickle
+import subprocess
+import sys
+from math import inf
+from pathlib import Path
+from time import monotonic
+
+import pytest
+
+from exactproj.language import parse, read, show
+from exactproj.refuter import find_counterexample, find_instance
+
+CLAIMS = Path(__file__).parent / "claims"
+# Their premises are met only by irrational numbers, or by a rare coincidence.
+RARE_PREMISES = {"cochran", "cochran-family", "diagonal", "every-size", "reciprocal-pair"}
+
+
+def claims(*names):
+    found = (claim for name in names for claim in read(CLAIMS / f"{name}.claim").claims)
+    return [pytest.param(claim, id=claim.name) for claim in found]
+
+
+def statement(text):
+    return parse(text.replace(" | ", "\n"), "test.claim").claims[0].statement
+
+
+def refute(written, **options):
+    efforts = (find_counterexample(written, inf, effort, **options) for effort in range(3))
+    return next((found.counterexample for found in efforts if found.counterexample), None)
+
+
+@pytest.mark.parametrize("claim", claims("errata", "false"))
+def test_false_claims_are_refuted(claim):
+    assert refute(claim.statement, shrink=False).lines(show)
+
+
+@pytest.mark.parametrize("claim", claims("true"))
+def test_true_claims_stand_and_are_not_vacuous(claim):
+    assert find_counterexample(claim.statement, inf, 0).counterexample is None
+    instance = find_instance(claim.statement, inf)
+    assert instance.meets_premises or claim.name in RARE_PREMISES
+
+
+def test_open_claims(shared):
+    folder = shared / "claims" / "open"
+    for name, expected in json.loads((folder / "expected.json").read_text()).items():
+        written = read(folder / f"{name}.claim").claims[0].statement
+        if expected["truth"]:
+            assert find_counterexample(written, inf, 0).counterexample is None, name
+            assert find_instance(written, inf).meets_premises, name
+        else:
+            found = refute(written)
+            assert sum(found.dims.values()) <= sum(expected["counterexample"]["dims"].values())
+
+
+def test_a_counterexample_is_shrunk_and_shows_both_sides():
+    found = refute(statement("let X : matrix(n, p) | claim c: det(X'X) = det(X X')"))
+    assert found.to_json() == {"dims": {"n": 2, "p": 1}, "values": {"X": [["1"], ["0"]]}}
+    assert found.lines(show) == [
+        "n = 2, p = 1",
+        "X = [1; 0]",
+        "det(X'X) = det(X X') is false",
+        "    det(X'X) = 1",
+        "    det(X X') = 0",
+    ]
+    assert pickle.loads(pickle.dumps(found)) == found
+
+
+def test_scalars_and_angles_are_strings():
+    found = refute(statement("let a, t : scalar | claim c: 2 a = -3 and sin(t) = 1 => false"))
+    assert found.values["a"] == "-3/2"
+    assert "atan2" in found.values["t"]
+
+
+def test_the_witness_of_an_inner_quantifier_is_shown():
+    text = "let A : matrix(n, n) | claim c: A = 0 or (forall x : vector(n), x'A x >= 0)"
+    assert set(refute(statement(text)).to_json()["values"]) == {"A", "x"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "let K : matrix(3, 3) skew, invertible | claim c: K = 0",
+        "let a : scalar | claim c: a / (a - a) = 7",
+        "let a : scalar positive | claim c: sqrt(-a) = 7",
+        "let A : matrix(2, 2) symmetric | claim c: eig(A, 3) = 7",
+        "let t : scalar | assume cos(t) = 0 | claim c: tan(t) = 7",
+        "let x[t] : scalar | assume forall t : size, 0 < x[t + 1] <= x[t] - 1 | claim c: x[1] = 0",
+        "let x[t] : scalar positive | assume forall t : size, x[t + 1] = x[t] - 1 | claim c: false",
+        "let a : scalar | assume forall t : size, t <= a | claim c: a = 0",
+    ],
+)
+def test_hypotheses_that_cannot_be_met_give_no_instance(text):
+    assert find_instance(statement(text), monotonic() + 0.1) is None
+    assert find_counterexample(statement(text), monotonic() + 0.1).counterexample is None
+
+
+def test_premises_that_cannot_be_met_are_reported():
+    instance = find_instance(statement("let a : scalar | claim c: a^2 < 0 => a = 1"), inf)
+    assert not instance.meets_premises
+
+
+def test_large_stated_sizes_are_reached():
+    text = "let x : vector(n) | assume n > 100 | claim c: x'x >= 0"
+    assert find_instance(statement(text), inf).dims["n"] > 100
+
+
+def test_instances_that_hold_are_counted_once():
+    assert find_counterexample(statement("claim c: 1 < 2"), inf).held == 1
+    assert find_counterexample(statement("let a : scalar | claim c: a^2 >= 0"), inf).held > 10
+
+
+def test_a_deadline_that_has_passed_stops_the_search():
+    written = statement("let a : scalar | claim c: a = 0")
+    assert find_counterexample(written, 0).counterexample is None
+    assert find_instance(written, 0) is None
+
+
+def test_the_same_output_in_every_process_and_no_heavy_library():
+    program = (
+        "import sys; from exactproj import language, refuter; from pathlib import Path\n"
+        f"for c in language.read(Path({str(CLAIMS / 'errata.claim')!r})).claims[:14]:\n"
+        "    print(refuter.find_counterexample(c.statement, float('inf'), 0).counterexample)\n"
+        "assert not {'numpy', 'sympy'} & set(sys.modules)"
+    )
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", program], env={"PYTHONHASHSEED": seed})
+        for seed in "12"
+    )
+    assert first == second
+    assert b"Instance" in first
