@@ -16,6 +16,7 @@ from zlib import crc32
 
 MOST_TERMS = 200_000
 LONGEST_WORD = 2_000
+MOST_BITS = 1_000_000
 
 Rational = int | Fraction
 Word = tuple["Node", ...]
@@ -156,12 +157,20 @@ class Poly:
                     scalars = s + t + loops
                     m = (tuple(sorted(scalars, key=_by_key)) if scalars else (), word)
                     terms[m] = terms.get(m, 0) + a * b
+        require(all(map(_is_modest, terms.items())), "a product is too large")
         return Poly({m: c for m, c in terms.items() if c}, *shape)
 
     @property
     def T(self) -> Poly:
         terms = {(s, _transposed(word)): c for (s, word), c in self.terms.items()}
         return Poly(terms, self.cols, self.rows)
+
+
+def _is_modest(term: tuple[Monomial, Rational]) -> bool:
+    """Without this bound, a short proof could square a scalar until memory runs out."""
+    (scalars, _), c = term
+    bits = c.numerator.bit_length() + c.denominator.bit_length()
+    return len(scalars) <= LONGEST_WORD and bits <= MOST_BITS
 
 
 UNIT: Monomial = ((), ())

@@ -1,0 +1,1 @@
+"""The soundness campaign: try to make exactproj prove a falsehood or print a wrong digit."""
