@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from exactproj.checking.alarm import Overdue, alarm
+from exactproj.checking.pieces import Piece, Replayer
 from exactproj.checking.verdicts import Verdict
 from exactproj.errors import InputError, Status
 from exactproj.files import write_atomically
-from exactproj.kernel.certificate import VERSION, replay
+from exactproj.kernel.certificate import VERSION, check
 from exactproj.kernel.terms import Rejected
 from exactproj.language import Claim
 
@@ -24,18 +25,26 @@ class Replayed(NamedTuple):
     reason: str | None = None
 
 
+class Proofs(NamedTuple):
+    """For each claim's name, the files and keys of its proofs; and the lines for each key."""
+
+    entries: dict[str, list[tuple[str, str]]]
+    pieces: dict[str, Any]
+
+
 def write(path: Path, verdicts: Iterable[Verdict]) -> None:
-    proofs = [
-        {"name": verdict.name, "file": verdict.file, "lines": verdict.certificate}
-        for verdict in verdicts
-        if verdict.certificate is not None
-    ]
-    content = {"format": FORMAT, "version": VERSION, "proofs": proofs}
+    proofs = []
+    pieces: dict[str, Piece] = {}
+    for verdict in verdicts:
+        if certificate := verdict.certificate:
+            proofs.append({"name": verdict.name, "file": verdict.file, "piece": certificate.key})
+            pieces |= certificate.pieces
+    lines = {key: json.loads(piece.text) for key, piece in pieces.items()}
+    content = {"format": FORMAT, "version": VERSION, "proofs": proofs, "pieces": lines}
     write_atomically(path, json.dumps(content, separators=(",", ":")) + "\n")
 
 
-def load(path: Path) -> dict[str, list[dict[str, Any]]]:
-    """The proofs of a certificate, by the names of their claims."""
+def load(path: Path) -> Proofs:
     with path.open("rb") as stream:
         raw = stream.read(MOST_BYTES + 1)
     if len(raw) > MOST_BYTES:
@@ -48,40 +57,44 @@ def load(path: Path) -> dict[str, list[dict[str, Any]]]:
     except (ValueError, RecursionError):
         raise InputError(f"{path}: this is not a certificate") from None
     match content:
-        case {"format": str(kind), "version": version, "proofs": list(entries)} if kind == FORMAT:
-            if version != VERSION:
-                hint = "hint: make it again with `exactproj check --certificate`"
-                raise InputError(f"{path}: only certificates of version {VERSION} are read\n{hint}")
-        case _:
-            raise InputError(f"{path}: this is not a certificate of `exactproj check`")
-    proofs = defaultdict(list)
-    for number, entry in enumerate(entries, 1):
-        match entry:
-            case {"name": str(name), "lines": list()}:
-                proofs[name].append(entry)
+        case {"format": kind, "version": version} if kind == FORMAT and version != VERSION:
+            hint = "hint: make it again with `exactproj check --certificate`"
+            raise InputError(f"{path}: only certificates of version {VERSION} are read\n{hint}")
+        case {"format": kind, "version": _, "proofs": list(proofs), "pieces": dict(pieces)} if (
+            kind == FORMAT
+        ):
+            return Proofs(_by_name(path, proofs), pieces)
+    raise InputError(f"{path}: this is not a certificate of `exactproj check`")
+
+
+def _by_name(path: Path, proofs: list[Any]) -> dict[str, list[tuple[str, str]]]:
+    entries = defaultdict(list)
+    for number, proof in enumerate(proofs, 1):
+        match proof:
+            case {"name": str(name), "file": str(file), "piece": str(key)}:
+                entries[name].append((file, key))
             case _:
-                raise InputError(f"{path}: proof {number} lacks its name or its lines")
-    return proofs
+                raise InputError(f"{path}: proof {number} lacks its name, its file or its piece")
+    return entries
 
 
-def replay_all(
-    claims: Iterable[Claim], proofs: dict[str, list[dict[str, Any]]], seconds: float
-) -> Iterator[Replayed]:
+def replay_all(claims: Iterable[Claim], proofs: Proofs, seconds: float) -> Iterator[Replayed]:
+    replayer = Replayer(proofs.pieces.get, seconds)
     for claim in claims:
         try:
             with alarm(seconds):
-                result = _replay(claim, proofs.get(claim.name, []))
+                result = _replay(claim, proofs.entries.get(claim.name, []), replayer)
         except (Overdue, MemoryError):
             result = Replayed(claim, "unfinished", f"not replayed within {seconds:g} s")
         yield result
 
 
-def _replay(claim: Claim, candidates: list[dict[str, Any]]) -> Replayed:
+def _replay(claim: Claim, entries: list[tuple[str, str]], replayer: Replayer) -> Replayed:
     """Files may have been moved, so any proof under the claim's name is tried."""
     complaints = []
-    for proof in sorted(candidates, key=lambda proof: proof.get("file") != claim.file):
+    for _, key in sorted(entries, key=lambda entry: entry[0] != claim.file):
         try:
-            replay(proof["lines"], claim.statement)
+            check(replayer.theorem(key), claim.statement)
         except Rejected as error:
             complaints.append(str(error))
             continue

@@ -1,5 +1,6 @@
 """Deciding one claim: search and refutation take turns, each trying harder than before."""
 
+import sys
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -7,17 +8,15 @@ from time import monotonic
 
 from exactproj.checking.alarm import DEFAULT_SECONDS, GRACE_SECONDS, Overdue, alarm
 from exactproj.checking.inputs import Text
-from exactproj.checking.proving import CachingProver
+from exactproj.checking.proving import CachingProver, Known
 from exactproj.checking.verdicts import FailedStep, Verdict
 from exactproj.kernel import certificate
 from exactproj.kernel.conditions import hoist
-from exactproj.kernel.rules import Theorem
 from exactproj.kernel.syntax import Formula, Property, Quantified, Relation
 from exactproj.kernel.terms import Rejected
 from exactproj.language import Claim, Document, shape, show
 from exactproj.language.sizes import ZERO, is_scalar
 from exactproj.refuter import Instance, find_counterexample, find_instance
-from exactproj.search.dump import dump
 from exactproj.search.prover import Unproved
 
 # Whose turn it is, with what effort, and for what share of the time that is left.
@@ -69,6 +68,11 @@ def decide(claim: Claim, document: Document, options: Options) -> Verdict:
         _prover.cache_clear()
         trial.give_up("the claim is too large to decide")
     verdict = replace(trial.verdict, seconds=monotonic() - start)
+    if trial.known and verdict.verdict == "proved":
+        if trial.is_new:
+            trial.prover.keep(claim, trial.known)
+        if options.certify:
+            verdict = replace(verdict, certificate=trial.prover.certificate(trial.known.theorem))
     if options.entrywise and verdict.verdict != "refuted":
         return _with_second_opinion(verdict, claim, options)
     return verdict
@@ -111,7 +115,7 @@ class _Trial:
     def __init__(self, claim: Claim, document: Document, options: Options) -> None:
         self.claim, self.document, self.options = claim, document, options
         self.prover = _prover(options.cache, options.timeout)
-        self._deadline = monotonic() + options.timeout - self.prover.cited_seconds
+        self._deadline = monotonic() + options.timeout - self.prover.uncharged_seconds
         self.verdict = Verdict(
             claim.name,
             claim.file,
@@ -120,11 +124,12 @@ class _Trial:
             "refuted" if claim.keyword == "refute" else "proved",
             claim.text,
         )
-        self.theorem: Theorem | None = None
+        self.known: Known | None = None
+        self.is_new = False
 
     @property
     def deadline(self) -> float:
-        return self._deadline + self.prover.cited_seconds
+        return self._deadline + self.prover.uncharged_seconds
 
     def give_up(self, reason: str) -> None:
         if self.verdict.verdict == "undecided":
@@ -139,26 +144,32 @@ class _Trial:
         hypotheses = tuple(map(show, claim.statement.hypotheses))
         self.verdict = replace(self.verdict, hypotheses=hypotheses, conditions=conditions(claim))
         if found := self.prover.known(claim):
-            self._accept(*found)
+            self._accept(found)
         turns = _DOUBTED if claim.keyword == "refute" else _GUIDED if claim.steps else _PLAIN
         for action, effort, share in turns:
-            if self.theorem or self.verdict.counterexample:
+            if self.known or self.verdict.counterexample:
                 return
-            (self._prove if action == "prove" else self._refute)(effort, self._until(share))
+            try:
+                (self._prove if action == "prove" else self._refute)(effort, self._until(share))
+            except (RecursionError, MemoryError):
+                raise
+            except Exception as error:  # Search only guesses: its faults must not end the run.
+                if sys.flags.dev_mode:
+                    raise
+                cause = f"{type(error).__name__}: {error}"
+                self.verdict = replace(self.verdict, fault=f"{cause} (python -X dev shows where)")
 
     def _prove(self, effort: int, deadline: float) -> None:
-        start = monotonic()
         try:
-            proof = self.prover.prove(self.claim, self.document, deadline - start, effort)
+            proof = self.prover.prove(self.claim, self.document, deadline - monotonic(), effort)
             theorem = certificate.check(proof.theorem, self.claim.statement)
         except Unproved as failure:
             self._note(failure)
         except Rejected as error:
             self.verdict = replace(self.verdict, reason=f"the kernel refused: {error}")
         else:
-            seconds = monotonic() - start
-            self._accept(theorem, tuple(proof.lemmas))
-            self.prover.keep(self.claim, proof, seconds)
+            self.is_new = True
+            self._accept(Known(theorem, tuple(proof.lemmas)))
 
     def _note(self, failure: Unproved) -> None:
         self.verdict = replace(
@@ -176,26 +187,19 @@ class _Trial:
                     self.verdict = replace(self.verdict, failed_step=failed, remaining=None)
                     return
 
-    def _accept(self, theorem: Theorem, lemmas: tuple[str, ...]) -> None:
-        self.theorem = theorem
+    def _accept(self, known: Known) -> None:
+        self.known = known
         self.verdict = replace(
             self.verdict,
-            reason="the kernel accepted a proof, but no exact instance was found that meets the "
-            "hypotheses and conditions: they may contradict each other",
+            reason="the kernel accepted a proof, but no exact instance of the hypotheses and "
+            "conditions was found: they may contradict each other, or need very large sizes",
             remaining=None,
         )
         instance = find_instance(self.claim.statement, self.deadline + GRACE_SECONDS / 2)
-        if instance is None:
-            return
-        lines = dump(theorem) if self.options.certify else None
-        self.verdict = replace(
-            self.verdict,
-            verdict="proved",
-            reason=None,
-            instance=instance,
-            lemmas=lemmas,
-            certificate=lines,
-        )
+        if instance:
+            self.verdict = replace(
+                self.verdict, verdict="proved", reason=None, instance=instance, lemmas=known.lemmas
+            )
 
     def _refute(self, effort: int, deadline: float) -> None:
         findings = find_counterexample(self.claim.statement, deadline, effort)

@@ -1,17 +1,22 @@
 """The prover, with a memory that outlasts the process and a time limit for each cited claim."""
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from exactproj.checking.alarm import GRACE_SECONDS, alarm
-from exactproj.checking.cache import Cache
+from exactproj.checking.alarm import GRACE_SECONDS, Overdue, alarm
+from exactproj.checking.cache import Cache, fingerprint
+from exactproj.checking.pieces import Certificate, Piece, Replayer, lemma_keys
+from exactproj.kernel.certificate import check
 from exactproj.kernel.rules import Theorem
+from exactproj.kernel.terms import Rejected
 from exactproj.language import Claim, Document
-from exactproj.search.dump import dump
-from exactproj.search.prover import Proof, Prover, Unproved
-
-_WORTH_KEEPING_SECONDS = 0.05
+from exactproj.search.budget import clock_stopped
+from exactproj.search.dump import ancestry, dump
+from exactproj.search.prover import Proof, Prover
 
 
 class Known(NamedTuple):
@@ -26,21 +31,21 @@ class CachingProver(Prover):
         super().__init__(recall=self._recall)
         self.cache = Cache(folder) if folder else None
         self.timeout = timeout
-        self.cited_seconds = 0.0
-        self._recalled: dict[Claim, Known | None] = {}
-        self._unproved: dict[Claim, Unproved] = {}
+        self.uncharged_seconds = 0.0
+        self._cited: dict[str, Known] = {}  # by fingerprint
+        self._pieces: dict[str, Piece] = {}
+        self._keys: dict[Theorem, str] = {}
+        self._replayer = Replayer(self._fetch, timeout + GRACE_SECONDS)
         self._is_busy = False
 
-    def known(self, claim: Claim) -> Known | None:
-        """The claim's proof from the cache, replayed by the kernel."""
-        if self.cache and claim not in self._recalled:
-            found = self.cache.recall(claim)
-            self._recalled[claim] = found and Known(*found)
-        return self._recalled[claim] if self.cache else None
-
-    def _recall(self, claim: Claim) -> Theorem | None:
-        found = self.known(claim)
-        return found.theorem if found else None
+    @contextmanager
+    def _uncharged(self) -> Iterator[None]:
+        start, before = monotonic(), self.uncharged_seconds
+        try:
+            with clock_stopped():
+                yield
+        finally:
+            self.uncharged_seconds = before + monotonic() - start
 
     def prove(self, claim: Claim, document: Document, seconds: float, effort: int = 3) -> Proof:
         if self._is_busy:
@@ -52,20 +57,58 @@ class CachingProver(Prover):
             self._is_busy = False
 
     def _prove_cited(self, claim: Claim, document: Document) -> Proof:
-        if claim in self._unproved:
-            raise self._unproved[claim]
-        start, before = monotonic(), self.cited_seconds
-        try:
-            with alarm(self.timeout + GRACE_SECONDS):
-                proof = super().prove(claim, document, self.timeout)
-                self.keep(claim, proof, monotonic() - start)
-        except Unproved as failure:
-            self._unproved[claim] = failure
-            raise
-        finally:
-            self.cited_seconds = before + monotonic() - start
+        with self._uncharged(), alarm(self.timeout + GRACE_SECONDS):
+            proof = super().prove(claim, document, self.timeout)
+            self._cited[fingerprint(claim)] = known = Known(proof.theorem, tuple(proof.lemmas))
+            self.keep(claim, known)
         return proof
 
-    def keep(self, claim: Claim, proof: Proof, seconds: float) -> None:
-        if self.cache and seconds > _WORTH_KEEPING_SECONDS:
-            self.cache.keep(claim, dump(proof.theorem), tuple(proof.lemmas))
+    def known(self, claim: Claim) -> Known | None:
+        """A proof from before: of a cited claim, or from the cache through the kernel."""
+        if not self.cache and not self._cited:
+            return None
+        claim_print = fingerprint(claim)
+        if claim_print in self._cited:
+            return self._cited[claim_print]
+        if self.cache and (entry := self.cache.entry(claim_print)):
+            with self._uncharged(), suppress(Rejected, Overdue):
+                theorem = check(self._replayer.theorem(entry[0]), claim.statement)
+                self._keys[theorem] = entry[0]
+                return Known(theorem, entry[1])
+        return None
+
+    def _recall(self, claim: Claim) -> Theorem | None:
+        found = self.known(claim)
+        return found.theorem if found else None
+
+    def _fetch(self, key: str) -> Any:
+        if self.cache and key.isalnum() and (text := self.cache.piece_text(key)):
+            with suppress(ValueError, RecursionError):
+                lines = json.loads(text)
+                self._pieces[key] = Piece(text, lemma_keys(lines))
+                return lines
+        return None
+
+    def _key(self, theorem: Theorem) -> str:
+        if theorem not in self._keys:
+            steps = ancestry(theorem, self.names)
+            lemmas = {t: self._key(t) for t in steps if t in self.names and t is not theorem}
+            piece = Piece.of(dump(theorem, lemmas))
+            self._keys[theorem] = key = piece.key
+            self._pieces[key] = piece
+            self._replayer.theorems.setdefault(key, theorem)
+        return self._keys[theorem]
+
+    def certificate(self, theorem: Theorem) -> Certificate:
+        waiting = [root := self._key(theorem)]
+        pieces: dict[str, Piece] = {}
+        while waiting:
+            if (key := waiting.pop()) not in pieces:
+                pieces[key] = self._pieces[key]
+                waiting += pieces[key].uses
+        return Certificate(root, pieces)
+
+    def keep(self, claim: Claim, known: Known) -> None:
+        if self.cache:
+            key, pieces = self.certificate(known.theorem)
+            self.cache.keep(fingerprint(claim), key, known.lemmas, pieces)

@@ -85,13 +85,13 @@ def _is_degenerate(claim: Claim, deadline: float) -> bool:
             values = Apply("zeros", (v.rows, v.cols)), Apply("I", (v.rows,))
             trivial = Connective("or", tuple(Relation("=", v, value) for value in values))
             statement = Statement(tuple(given), trivial)
-            if not find_counterexample(statement, deadline, 0).counterexample:
+            if not find_counterexample(statement, deadline, 0, shrink=False).counterexample:
                 return True
     return False
 
 
 def _is_proved(claim: Claim, document: Document, prover: Prover, deadline: float) -> bool:
-    findings = find_counterexample(claim.statement, deadline, 0)
+    findings = find_counterexample(claim.statement, deadline, 0, shrink=False)
     if findings.counterexample or not findings.held or _is_degenerate(claim, deadline):
         return False
     try:

@@ -11,7 +11,7 @@ from exactproj.errors import Status
 from exactproj.language import show
 
 if TYPE_CHECKING:
-    from exactproj.kernel.certificate import Line
+    from exactproj.checking.pieces import Certificate
     from exactproj.refuter import Instance
 
 Word = Literal["proved", "refuted", "undecided"]
@@ -51,13 +51,14 @@ class Verdict:
     conditions: tuple[str, ...] = ()
     instance: Instance | None = None
     lemmas: tuple[str, ...] = ()
-    certificate: list[Line] | None = None
+    certificate: Certificate | None = None
     counterexample: Instance | None = None
     repairs: tuple[str, ...] = ()
     reason: str | None = None
     remaining: str | None = None
     failed_step: FailedStep | None = None
     held: int = 0
+    fault: str | None = None  # an error inside search, which was then passed over
     entrywise: Entrywise | None = None
 
     @property
@@ -86,6 +87,7 @@ class Verdict:
                 "counterexample": step.counterexample and step.counterexample.to_json(),
             },
             "held": self.held if self.verdict == "undecided" else None,
+            "fault": self.fault,
             "entrywise": self.entrywise and vars(self.entrywise),
         }
         return {
@@ -132,6 +134,8 @@ class Verdict:
             yield from f"left to prove: {self.remaining}".splitlines()
         if self.verdict == "undecided":
             yield f"the claim held on {self.held} exact instance{'s' * (self.held != 1)}"
+        if self.fault:
+            yield f"warning: part of the search failed with {self.fault}"
         if self.entrywise:
             yield f"entrywise: {self.entrywise.outcome} ({self.entrywise.detail})"
 

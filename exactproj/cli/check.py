@@ -15,6 +15,7 @@ from exactproj.checking.inputs import Text, gather
 from exactproj.checking.verdicts import Verdict, Verdicts
 from exactproj.errors import InputError, Status
 
+_MOST_JOBS_UNASKED = 4  # for the shipped proofs; more would only repeat each other's lemmas
 _COLOURS = {Status.OK: 32, Status.WRONG: 31, Status.UNDECIDED: 33}
 
 
@@ -47,6 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-repairs", action="store_true", help="suggest no repairs")
     parser.add_argument("--no-cache", action="store_true", help="neither read nor keep old proofs")
     parallel.add_options(parser)
+    parser.set_defaults(jobs=None)
 
 
 def run(arguments: argparse.Namespace) -> Status:
@@ -92,7 +94,10 @@ def _decided(texts: list[Text], arguments: argparse.Namespace) -> Iterator[Verdi
         entrywise=arguments.entrywise,
     )
     tasks = [(text, number) for text in texts for number in range(len(text.document.claims))]
-    with parallel.executor(arguments.jobs, arguments.scheduler) as pool:
+    jobs = arguments.jobs
+    if jobs is None:
+        jobs = 1 if arguments.paths else min(os.cpu_count() or 1, _MOST_JOBS_UNASKED)
+    with parallel.executor(jobs, arguments.scheduler) as pool:
         yield from pool.map(decide_nth, *zip(*tasks, strict=True), [options] * len(tasks))
 
 

@@ -2,9 +2,10 @@
 
 A proof is a list of lines `[operation, arguments...]`. Each builds a symbol, a matrix, a formula
 or a theorem, and an integer argument names an earlier line. The last line is the theorem.
+The line `["lemma", key]` is a theorem that was rebuilt before.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cache
 from inspect import Parameter, signature
@@ -38,7 +39,12 @@ def check(theorem: Theorem, statement: syntax.Statement) -> Theorem:
 
 
 def replay(lines: Any, statement: syntax.Statement) -> Theorem:
-    """Rebuild the proof, rule by rule. Raises `Rejected` unless it proves the statement."""
+    """Raises `Rejected` unless the lines, by themselves, prove the statement."""
+    return check(rebuild(lines, {}), statement)
+
+
+def rebuild(lines: Any, lemmas: Mapping[str, Theorem]) -> Theorem:
+    """The last line's theorem, rule by rule. Any theorem is sound as a lemma, whatever its key."""
     built: list[Any] = []
 
     def fetch(arg: Any) -> Any:
@@ -52,12 +58,15 @@ def replay(lines: Any, statement: syntax.Statement) -> Theorem:
             if operation == "symbol":
                 require(list(map(type, args)) == [str, bool, int], "a bad symbol")
                 built.append(Symbol(*args))
+            elif operation == "lemma":
+                built.append(lemmas[args[0]])
             elif operation == "number":
                 built.append(number(Fraction(*(int(part, 16) for part in args))))
             else:
                 built.append(_call(OPERATIONS[operation], fetch(args)))
-        require(isinstance(built[-1], Theorem), "the last line is not a theorem")
-        return check(built[-1], statement)
+        theorem: Theorem = built[-1]
+        require(isinstance(theorem, Theorem), "the last line is not a theorem")
+        return theorem
     except Rejected as error:
         raise Rejected(f"line {len(built)}: {error}") from None
     except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError):

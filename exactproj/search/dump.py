@@ -1,6 +1,6 @@
 """Write a theorem as the lines that `kernel.certificate.replay` reads."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from typing import Any
 
 from exactproj.kernel.binders import Value
@@ -27,15 +27,17 @@ def ancestry(theorem: Theorem, lemmas: Container[Theorem] = ()) -> list[Theorem]
     return list(done)
 
 
-def dump(theorem: Theorem) -> list[Line]:
-    writer = _Writer()
-    for step in ancestry(theorem):
+def dump(theorem: Theorem, lemmas: Mapping[Theorem, str] | None = None) -> list[Line]:
+    """Each of `lemmas` is written as its key, and not proved again."""
+    writer = _Writer(lemmas or {})
+    for step in ancestry(theorem, writer.lemmas):
         writer.place(step)
     return writer.lines
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, lemmas: Mapping[Theorem, str]) -> None:
+        self.lemmas = lemmas
         self.lines: list[Line] = []
         self.placed: dict[object, int] = {}
         self.written: dict[str, int] = {}
@@ -53,6 +55,8 @@ class _Writer:
                 return self._write(["symbol", *item])
             case Value(body, indices):
                 return self._line("value", body, *indices)
+            case Theorem() if item in self.lemmas:
+                return self._write(["lemma", self.lemmas[item]])
             case Theorem():
                 return self._line(item.rule, *item.args)
             case Node():

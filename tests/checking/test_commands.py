@@ -15,6 +15,18 @@ from exactproj.cli import main
 LET = "let A, B : matrix(n, n)\n"
 TRUE = LET + "claim inverse: inv(A B) = inv(B) inv(A)\n"
 FALSE = LET + "claim commute: A B = B A\n"
+CITING = """let A, B : matrix(n, n)
+claim split: exists S, K : matrix(n, n), S' = S and K' = -K and S + K = A
+proof
+    witness S = (A + A') / 2, K = (A - A') / 2
+claim product: exists S, K : matrix(n, n), S' = S and K' = -K and S + K = A B
+proof
+    use split(A = A B)
+claim square: exists S, K : matrix(n, n), S' = S and K' = -K and S + K = A A
+proof
+    use product(A = A, B = A)
+"""
+ENTRY = [{"name": "inverse", "file": "a.claim", "piece": "a"}]
 GAP = LET + "claim gap: A = A\nproof\n    ...\n"
 
 
@@ -126,8 +138,12 @@ def test_a_certificate_proves_the_claims_as_written(run):
         ({"format": "other"}, 2),
         ({"proofs": [1]}, 2),
         ({"proofs": []}, 1),
-        ({"proofs": [{"name": "inverse", "lines": []}]}, 1),
-        ({"proofs": [{"name": "inverse", "lines": [["assume", 0], None]}]}, 1),
+        ({"pieces": {}}, 1),
+        ({"proofs": ENTRY, "pieces": {"a": []}}, 1),
+        ({"proofs": ENTRY, "pieces": {"a": [["assume", 0], None]}}, 1),
+        ({"proofs": ENTRY, "pieces": {"a": [["lemma", ["b"]], ["lemma"]]}}, 1),
+        ({"proofs": ENTRY, "pieces": {"a": [["lemma", "a"]]}}, 1),
+        ({"proofs": ENTRY, "pieces": {"a": [["lemma", "b"]], "b": [["lemma", "a"]]}}, 1),
     ],
 )
 def test_damaged_certificates(run, change, status):
@@ -145,15 +161,26 @@ def test_replay_loads_no_search_code(run):
     assert not [m for m in modules if m.startswith(("exactproj.search", "exactproj.refuter"))]
 
 
+def test_a_certificate_holds_each_lemma_once(run):
+    assert run("check a.claim --certificate c.json", a=CITING)[0] == 0
+    content = json.loads(Path("c.json").read_text())
+    first, second, _ = (proof["piece"] for proof in content["proofs"])
+    assert ["lemma", first] in content["pieces"][second]
+    assert run("replay a.claim c.json")[0] == 0
+    run("check a.claim --certificate cached.json")
+    assert Path("cached.json").read_text() == Path("c.json").read_text()
+    content["pieces"][first].pop()
+    Path("c.json").write_text(json.dumps(content))
+    assert "3 rejected" in run("replay a.claim c.json")[1]
+
+
 @pytest.fixture
-def kept(run, monkeypatch):
-    """The cache's file for TRUE."""
-    monkeypatch.setattr(proving, "_WORTH_KEEPING_SECONDS", -1)
-    run("check a.claim --no-cache", a=TRUE)
+def kept(run):
+    """The cache's files for CITING."""
+    run("check a.claim --no-cache", a=CITING)
     assert not Path(".cache").exists()
     run("check a.claim")
-    (path,) = Path(".cache").rglob("*.json")
-    return path
+    return sorted(Path(".cache").rglob("*.json"))
 
 
 def test_a_cached_proof_spares_the_search(run, kept, monkeypatch):
@@ -161,19 +188,22 @@ def test_a_cached_proof_spares_the_search(run, kept, monkeypatch):
     assert run("check a.claim")[0] == 0
 
 
-@pytest.mark.parametrize("damage", [b"", b"\xff", b"[]", b"null", b'{"lemmas":[],"lines":[[]]}'])
+@pytest.mark.parametrize("damage", [b"", b"\xff", b"[]", b'["..", 1]', b'[["lemma", "a"]]'])
 def test_a_damaged_cache_changes_no_verdict(run, kept, damage):
-    kept.write_bytes(damage)
-    assert run("check a.claim")[0] == 0
+    for path in kept[::2]:
+        path.write_bytes(damage)
+    assert run("check a.claim --certificate c.json")[0] == 0
+    assert run("replay a.claim c.json")[0] == 0
 
 
 def test_the_cache_cannot_prove_a_false_claim(run, kept, monkeypatch):
-    monkeypatch.setattr(proving.Cache, "_path", lambda *_: kept)
-    assert "commute: refuted" in run("check b.claim", b=FALSE)[1]
+    entry = next(path for path in kept if path.name.startswith("claim-"))
+    monkeypatch.setattr(proving, "fingerprint", lambda _: entry.stem.removeprefix("claim-"))
+    assert "commute: refuted" in run("check b.claim --no-repairs", b=FALSE)[1]
 
 
 def test_the_cache_does_not_fill_a_gap(run, kept):
-    assert run("check a.claim --timeout 0.3", a=TRUE + "proof\n  ...")[0] == 3
+    assert run("check a.claim --timeout 1", a=CITING + "    ...")[0] == 3
 
 
 def test_claims_as_pytest_tests(tmp_path):

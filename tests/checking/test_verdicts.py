@@ -61,6 +61,13 @@ def test_a_claim_that_rests_on_a_false_one_is_not_proved():
     assert [v.verdict for v in check(text, repairs=False)] == ["refuted", "refuted"]
 
 
+def test_a_fault_in_search_is_reported_and_the_run_goes_on(monkeypatch):
+    monkeypatch.setattr(Prover, "prove", lambda *_: 1 / 0)
+    (verdict,) = check(LET + "claim c: A = B", repairs=False)
+    assert verdict.verdict == "refuted"
+    assert "ZeroDivisionError" in repr(verdict)
+
+
 def test_the_time_limit_stops_a_search_that_ignores_the_clock(monkeypatch):
     monkeypatch.setattr(Prover, "prove", lambda *_: time.sleep(600))
     (verdict,) = check(LET + "claim c: A = A", timeout=0.01)
