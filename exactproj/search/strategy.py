@@ -53,7 +53,10 @@ def _backward(ctx: Context, goal: Formula, level: int) -> Fact | None:
                 and not _try(trial, FALSE, 1, TRIAL[1:2])
                 and all(facts := [ctx.side(p, level) for p in premises])
             ):
-                for fact in (*filter(None, facts), infer(conclusion, clause.fact, *filter(None, facts))):
+                for fact in (
+                    *filter(None, facts),
+                    infer(conclusion, clause.fact, *filter(None, facts)),
+                ):
                     ctx.add(fact, age=clause.age)
                 return _try(ctx, goal, 1, TRIAL)
     return None

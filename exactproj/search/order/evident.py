@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from exactproj.kernel.formulas import psd
-from exactproj.kernel.terms import ONE, Node, Poly, Word, identity, lone, total
+from exactproj.kernel.terms import ONE, Node, Poly, Word, identity, lone, product, total
 from exactproj.search.algebra.alphabet import rational
 from exactproj.search.context import Context
 from exactproj.search.facts import Fact, psd_as
@@ -111,11 +111,22 @@ def trace_square(ctx: Context, atom: Node) -> Square | None:
     target = ideal.terms(spelled((atom,), ONE))
     for turn in range(len(word)):
         turned = word[turn:] + word[:turn]
-        for length in {len(word) // 2, (len(word) - 1) // 2, max(0, len(word) - 2) // 2}:
+        for length in {len(word) // 2, (len(word) - 1) // 2, max(0, len(word) - 2) // 2, len(word)}:
             w = spelled(turned[:length], turned[0].rows)
+            if w.is_scalar:
+                continue
             for g in _weights(ctx, w.rows):
                 for k in _weights(ctx, w.cols) if g else [None]:
                     square = Square(w, g, traced=True, k=k)
-                    if ideal.terms(square.value) == target:
+                    if ideal.terms(square.value) == target and (
+                        target or ideal.vector(_core(square))
+                    ):
                         return square
     return None
+
+
+def _core(square: Square) -> Poly:
+    """What vanishes with a traced square."""
+    return product(
+        [f.matrix for f in (square.g,) if f] + [square.w] + [f.matrix for f in (square.k,) if f]
+    )

@@ -191,6 +191,9 @@ class Walk:
         normal, gap = self.ideal.normal(matrix)
         if normal != matrix:
             yield Move([congruent(det, matrix, normal, gap)], [matrix], [normal])
+        if is_written_out(self.ctx, matrix) and not _is_plain(matrix):
+            yield _expanded(matrix)
+            return
         if _is_plain(matrix):
             scale = Poly(matrix.terms, ONE, ONE)
             if scale != ONE and (law := self._lemma("det-scalar", a=scale, n=matrix.rows)):
@@ -280,21 +283,6 @@ class Walk:
 
     def _blocks(self, matrix: Poly) -> Iterator[Move]:
         widths = [place.cols for place in self.ctx.splitter.selectors(matrix.rows)]
-        if 2 <= (matrix.rows.constant() or 0) <= 4:
-            law = given(axioms.det_expansion(matrix))
-            minors = (atom.args[0] for atom in law.matrix.atoms() if atom.kind == "det")
-            yield Move(
-                [
-                    law,
-                    *(
-                        given(axioms.det_expansion(m))
-                        for m in minors
-                        if m != matrix and m.rows.constant()
-                    ),
-                ],
-                [matrix],
-                [det(matrix) - law.matrix],
-            )
         for cut in range(1, len(widths)):
             first = total(widths[:cut], ONE, ONE)
             s, t = selectors([first, matrix.rows - first])
@@ -317,6 +305,15 @@ class Walk:
             given(axioms.det_triangular(a, b, d)),
             *([congruent(det, matrix, whole, gap)] if gap else []),
         ]
+
+
+def _expanded(matrix: Poly) -> Move:
+    """The determinant as a polynomial in the entries."""
+    law = given(axioms.det_expansion(matrix))
+    value = det(matrix) - law.matrix
+    minors = (atom.args[0] for atom in dict.fromkeys(value.atoms()) if atom.kind == "det")
+    smaller = (m for m in minors if m.rows == matrix.rows - ONE)
+    return Move([law, *(fact for m in smaller for fact in _expanded(m).facts)], [matrix], [value])
 
 
 def _low_rank(matrix: Poly) -> list[tuple[Poly, Poly]]:

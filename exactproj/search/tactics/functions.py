@@ -12,7 +12,7 @@ from exactproj.kernel.terms import ONE, Node, Poly, identity, lone, number
 from exactproj.search.context import HARDEST, Context
 from exactproj.search.facts import Fact, congruent, conjuncts, given, psd_as, transposed
 from exactproj.search.order import signs
-from exactproj.search.order.evident import psd_from, trace_square
+from exactproj.search.order.evident import trace_square
 from exactproj.search.order.linear import record_square
 from exactproj.search.order.square import Square
 
@@ -123,7 +123,7 @@ def ranks_as_traces(ctx: Context, goal: Formula, level: int) -> None:
 
 
 def signs_of_atoms(ctx: Context, goal: Formula, level: int) -> None:
-    """A trace that is a square, and the reciprocal of a number >= 0, are >= 0."""
+    """The inverse of a psd matrix is psd, and a trace that is a square is >= 0."""
     if not ctx.first_time("signs", ctx.stamp, len(ctx.atoms)):
         return
     for denial in list(ctx.denials):
@@ -133,22 +133,26 @@ def signs_of_atoms(ctx: Context, goal: Formula, level: int) -> None:
             and value.is_scalar
             and (sign := ctx.side(psd(value)))
         ):
-            ctx.add(signs.strengthened(sign, denial))
-    for atom in ctx.atoms_of("tr", "pinv"):
-        value = lone(atom)
-        if not value.is_scalar or psd(value) in ctx.known or ctx.atoms[atom] >= level:
+            ctx.add(signs.strengthened(sign, denial), routine=True)
+    traces = ctx.atoms_of("tr")
+    for atom in ctx.atoms_of("pinv") if traces or goal.kind != "zero" else ():
+        value, matrix = lone(atom), atom.args[0]
+        if atom.rows != atom.cols or psd(value) in ctx.known or ctx.atoms[atom] >= level:
             continue
-        if atom.kind == "tr":
-            if (square := trace_square(ctx, atom)) and (
-                fact := psd_from(ctx, value, [(1, square)])
-            ):
-                record_square(ctx, square)
-                ctx.add(fact)
-        elif sign := ctx.side(psd(atom.args[0]), 1):
-            fact = signs.multiple(sign, Square(value).fact)
-            gap = conjuncts(axioms.penrose(atom.args[0]))[1]
-            ctx.add(sign)
-            ctx.add(psd_as(fact, value, gap))
+        if sign := ctx.side(psd(matrix), 1):
+            square = Square(value, sign)
+            if gap := ctx.vanishes(square.value - value):
+                ctx.add(psd_as(square.fact, value, gap), routine=True)
+                if value.is_scalar:
+                    ctx.add(sign, routine=True)
+    for atom in traces:
+        if ("square", atom) in ctx.done or ctx.atoms[atom] >= level:
+            continue
+        if ctx.first_time("square", atom, level, len(ctx.psds)) and (
+            found := trace_square(ctx, atom)
+        ):
+            ctx.first_time("square", atom)
+            record_square(ctx, found)
 
 
 def invert_positives(ctx: Context, goal: Formula, level: int) -> None:
