@@ -3,9 +3,10 @@
     python benchmarks/numerics.py [--large]
 
 Both sides start from the same input and end with every entry as an mpmath number, on one thread.
-Arb works with 10 guard digits: at 50 digits its balls hold only about 44. Where its certified
-`eig` fails, it gets `algorithm="approx"`, which answers but proves nothing. mpmath's `eigsy` is
-some 20 times slower than Arb, so it is left out. --large adds order 1,000 and a run on all cores.
+Arb works with 10 guard digits: at 50 digits its balls hold only about 44. Random eigh is set
+against its certified `eig`; all else against its fastest, `algorithm="approx"`, which proves
+nothing. mpmath's `eigsy` is far slower than Arb, so it is left out. --large adds order 1,000, on
+one thread and on all.
 """
 
 import argparse
@@ -45,10 +46,7 @@ def to_mpmath(*results):
 
 
 def eig(matrix):
-    try:
-        values, vectors = acb_mat(matrix).eig(right=True)
-    except ValueError:
-        values, vectors = acb_mat(matrix).eig(right=True, algorithm="approx")
+    values, vectors = acb_mat(matrix).eig(right=True, algorithm="approx")
     return [value.real for value in values], vectors.real
 
 
@@ -57,11 +55,11 @@ def balls(array):
 
 
 def arb_eigh(a):
-    return to_mpmath(*eig(balls(a)))
+    return to_mpmath(*acb_mat(a.tolist()).eig(right=True))
 
 
 def arb_approximate(a):
-    return to_mpmath(*acb_mat(a.tolist()).eig(right=True, algorithm="approx"))
+    return to_mpmath(*eig(balls(a)))
 
 
 def arb_text(text):

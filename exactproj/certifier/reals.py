@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 from flint import arb, fmpq
 
@@ -36,6 +37,12 @@ class Real:
     def rational(value: fmpq | int) -> Real:
         number = fmpq(value)
         return Real(arb(number), number.__eq__, lambda: number)
+
+    @staticmethod
+    def deferred(ball: arb, value: Callable[[], fmpq]) -> Real:
+        """A rational that is costly to work out, and is asked for only if the ball will not do."""
+        value = cache(value)
+        return Real(ball, lambda guess: value() == guess, value)
 
     def times(self, factor: fmpq) -> Real:
         """The product with a non-zero rational."""

@@ -17,8 +17,8 @@ def norm(matrix: Limbs) -> arb:
     """An upper bound on the Frobenius norm."""
     if matrix.is_zero():
         return arb(0)
-    rows, columns = matrix.shape
-    return (arb(rows * columns).sqrt() * arb(2) ** matrix.magnitude()).upper()
+    squares, exponent = matrix.squared_norm()
+    return (arb(squares).sqrt() * arb(2) ** exponent).upper()
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,10 @@ TERMS = 2**14
 SPARE = 2  # the zero digits that sums need on top, to carry into
 _WORKSPACE = 2**15  # floats in a temporary that should stay in the cache
 
+# Once one large block has been freed, glibc keeps smaller ones for reuse. Without this line it
+# hands every stack back to the system, and a fifth of the time goes on page faults.
+np.empty(4_000_000)
+
 
 def blank(count: int, rows: int, columns: int) -> Floats:
     """A stack of zeros, with each column's digits side by side in memory, as products want them."""
@@ -56,7 +60,7 @@ def product(left: Floats, right: Floats, skip: int) -> Floats:
 
 
 def _folded(left: Floats) -> Floats:
-    """One digit fewer, if the top one is so small that it can join the next with sums still exact."""
+    """One digit fewer, if the top one is small enough to join the next with sums still exact."""
     if len(left) < 2 or left[0].size < 1024:
         return left
     # This adds at most 2^32 to the absolute sum of a row's digits, which was below 2^33.1.
@@ -74,9 +78,8 @@ def column_products(stack: Floats, factors: Floats, skip: int) -> Floats:
     padded = np.zeros((columns, length + count - 1))
     padded[:, count - 1 : length] = factors[::-1, 0].T
     across, along = padded.strides
-    toeplitz = as_strided(
-        padded[:, length - 1 :], (columns, length, count), (across, -along, along)
-    )
+    shape = (columns, length, count)
+    toeplitz = as_strided(padded[:, length - 1 :], shape, (across, -along, along))
     toeplitz, length = toeplitz[:, skip:], max(0, length - skip)
     sums = blank(length + SPARE, rows, columns)
     source, target = _by_columns(stack), sums.transpose(2, 0, 1)
@@ -107,7 +110,8 @@ def words(stack: Floats) -> NDArray[np.int64]:
     sums[: count // 2] += (stack[1::2] * BASE).astype("<i8")
     for k in range(len(sums) - 1):
         sums[k + 1] += sums[k] >> (2 * WIDTH)
-    return sums.reshape(len(sums), -1) & (2 ** (2 * WIDTH) - 1)
+    sums &= 2 ** (2 * WIDTH) - 1
+    return sums.reshape(len(sums), -1)
 
 
 def octets(words: NDArray[np.int64]) -> NDArray[np.uint8]:

@@ -14,6 +14,7 @@ from exactproj.exact import digits as stacks
 from exactproj.exact.digits import BASE, SPARE, TERMS, WIDTH, Floats, blank
 
 MAX_FLOATS = 2**28  # 2 GB
+_SMALL = 2**13  # one look at a whole stack of this size costs less than a look at each end
 _LONGEST = 512  # more digits than this are multiplied in halves, to keep the workspace small
 
 
@@ -112,6 +113,15 @@ class Limbs:
         while not (leading := int(np.abs(self.digits[top]).max(initial=0.0))) and top:
             top -= 1
         return self.exponent + WIDTH * top + leading.bit_length()
+
+    def squared_norm(self) -> tuple[int, int]:
+        """Integers s and e with Σ entry² ≤ s · 4^e, from about ten leading bits."""
+        exponent = self.magnitude() - 10
+        top = min(len(self.digits) - 1, (exponent + 10 - self.exponent) // WIDTH)
+        unit = 2.0 ** (self.exponent + WIDTH * top - exponent)
+        heads = self.digits[top] + (self.digits[top - 1] / BASE if top else 0)
+        ceilings = (np.abs(heads) * unit).astype(np.int64) + 2
+        return int((ceilings * ceilings).sum()), exponent
 
     def approximate(self) -> tuple[Floats, int]:
         """Floats f below 1 and an e with self ≈ f · 2^e. For guesses: this rounds."""
@@ -238,6 +248,9 @@ def _settled(sums: Floats, exponent: int, passes: int = 2) -> Limbs:
     """Carry in place, and drop the zero digits at both ends."""
     stacks.carry(sums, passes)
     low, high = 0, len(sums)
+    if sums.size <= _SMALL and (used := np.flatnonzero(sums.any(axis=(1, 2)))).size:
+        low, high = int(used[0]), int(used[-1]) + 1
+        return Limbs(sums[low:high], exponent + WIDTH * low)
     while high > 1 and not sums[high - 1].any():
         high -= 1
     while low < high - 1 and not sums[low].any():

@@ -1,17 +1,19 @@
 """Exact ranks from arithmetic modulo primes."""
 
 import numpy as np
-from flint import fmpz, nmod_mat
+from flint import fmpq_mat, fmpz, nmod_mat
 
+from exactproj import progress
 from exactproj.exact.digits import WIDTH
 from exactproj.exact.matrix import Matrix
 
 PRIME = 2**62 - 57
 _SMALL_PRIME = 2**30 - 35
+_SLIGHT = 30  # if under 1 column in this many is dependent, solving for those beats more primes
 
 
 def rank(matrix: Matrix) -> int:
-    return min(matrix.shape) if _plainly_full(matrix) else _best_reduction(matrix)[0]
+    return min(matrix.shape) if _plainly_full(matrix) else len(_column_basis(matrix))
 
 
 def independent_columns(matrix: Matrix) -> list[int]:
@@ -19,9 +21,7 @@ def independent_columns(matrix: Matrix) -> list[int]:
     rows, columns = matrix.shape
     if rows >= columns and _plainly_full(matrix):
         return list(range(columns))
-    count, reduced = _best_reduction(matrix)
-    echelon = reduced.rref()[0]
-    return [next(j for j in range(i, columns) if int(echelon[i, j])) for i in range(count)]
+    return _column_basis(matrix)
 
 
 def _plainly_full(matrix: Matrix) -> bool:
@@ -29,30 +29,43 @@ def _plainly_full(matrix: Matrix) -> bool:
     residues = np.zeros(matrix.shape, np.int64)
     for digit in matrix.limbs.digits[::-1]:
         residues = ((residues << WIDTH) + digit.astype(np.int64)) % _SMALL_PRIME
-    return nmod_mat(*matrix.shape, residues.ravel().tolist(), _SMALL_PRIME).rank() == min(
-        matrix.shape
-    )
+    reduced = nmod_mat(*matrix.shape, residues.ravel().tolist(), _SMALL_PRIME)
+    return bool(reduced.rank() == min(matrix.shape))
 
 
-def _best_reduction(matrix: Matrix) -> tuple[int, nmod_mat]:
-    """The rank, and the matrix modulo a prime that keeps it.
+def _column_basis(matrix: Matrix) -> list[int]:
+    """Columns that are independent modulo a prime, and so truly, once no more can be.
 
     If no prime tried shows a rank above r, all of them divide every minor of order r + 1. Once
     their product passes Hadamard's bound on such minors, the minors are zero.
     """
+    reduced = nmod_mat(matrix.integers, PRIME)
+    basis = _pivots(reduced)
+    rest = sorted(set(range(matrix.shape[1])) - set(basis))
+    if 0 < _SLIGHT * len(rest) < len(basis):
+        rows = _pivots(reduced.transpose())
+        square, right = (fmpq_mat(matrix[rows, chosen].integers) for chosen in (basis, rest))
+        weights = square.solve(right, algorithm="dixon")  # type: ignore[call-arg]
+        if matrix[:, basis].integers * weights == fmpq_mat(matrix[:, rest].integers):
+            return basis
     entry_bits = matrix.limbs.magnitude() - matrix.limbs.exponent
     prime, product_bits = PRIME, 61
-    best = nmod_mat(matrix.integers, prime)
-    count = best.rank()
-    while count < min(matrix.shape):
-        order = count + 1
-        if 2 * product_bits >= order * (2 * entry_bits + order.bit_length()):
+    while (order := len(basis) + 1) <= min(matrix.shape):
+        minor_bits = (order * (2 * entry_bits + order.bit_length()) + 1) // 2
+        if product_bits >= minor_bits:
             break
+        progress.report("proving a rank", product_bits, minor_bits)
         prime -= 2
         while not fmpz(prime).is_prime():
             prime -= 2
         reduced = nmod_mat(matrix.integers, prime)
-        if (found := reduced.rank()) > count:
-            count, best = found, reduced
+        if reduced.rank() > len(basis):
+            basis = _pivots(reduced)
         product_bits += 61
-    return count, best
+    return basis
+
+
+def _pivots(matrix: nmod_mat) -> list[int]:
+    echelon, count = matrix.rref()
+    columns = iter(range(matrix.ncols()))
+    return [next(j for j in columns if int(echelon[i, j])) for i in range(count)]

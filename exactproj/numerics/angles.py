@@ -95,7 +95,7 @@ def angles(A: Source, B: Source, *, digits: Digits = 30, bases: bool = True) -> 
             digits=digits,
         )
 
-    return certified(digits, attempt, (p + q) ** 3 * a.shape[0])
+    return certified(digits, attempt, p * q)
 
 
 def read_spans(sources: dict[str, Source]) -> list[Matrix]:

@@ -65,7 +65,7 @@ def cca(data: Source, *, x: Wanted = None, y: Wanted, digits: Digits = 30) -> Cc
             digits=digits,
         )
 
-    return certified(digits, attempt, len(names) ** 2)
+    return certified(digits, attempt, spans.x_rank * spans.y_rank)
 
 
 def _dependent(names: list[str], independent: list[int]) -> tuple[str, ...]:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import reduce
+from math import prod
 from operator import add
 
 import mpmath
-from flint import fmpq
+from flint import arb, fmpq
 
 from exactproj.certifier import Digits, Pencil, Precision, Real
 from exactproj.certifier.rounding import Numbers
@@ -63,20 +64,24 @@ def lda(
         )
     between, freedom = total - within, whole.count - len(groups)
     pencil = Pencil(Matrix.from_flint(between / freedom), Matrix.from_flint(within / freedom))
-    wilks, explained = within.det() / total.det(), total.solve(between)
-    pillai = sum((explained[j, j] for j in range(len(names))), fmpq(0))
     kept = min(len(names), len(groups) - 1)
+
+    def exact_pillai() -> fmpq:
+        return sum(total.solve(between).entries()[:: len(names) + 1], fmpq(0))
 
     def attempt(precision: Precision, bits: int) -> Lda:
         found = spectrum(pencil, bits, method)
         largest = slice(None, -kept - 1, -1)
         multiplicities = found.multiplicities[largest]
+        roots = [value.ball for value in found.values[largest]]
+        wilks = 1 / prod((1 + root for root in roots), start=arb(1))
+        pillai = sum((root / (1 + root) for root in roots), arb(0))
         return Lda(
             **rounded(
                 precision,
                 eigenvalues=found.values[largest],
-                wilks=Real.rational(wilks),
-                pillai=Real.rational(pillai),
+                wilks=Real.deferred(wilks, lambda: within.det() / total.det()),
+                pillai=Real.deferred(pillai, exact_pillai),
             ),
             directions=precision.vectors(found.vectors.columns(largest).oriented()),
             multiplicities=tuple(multiplicities),

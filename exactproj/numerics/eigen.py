@@ -55,6 +55,6 @@ def eigh(
         )
 
     try:
-        return certified(digits, attempt, pencil.size ** (3 if b else 1))
+        return certified(digits, attempt, pencil.size ** (2 if b else 1))
     except NotDefinite as cause:
         raise InputError(f"B must be positive definite, but {cause}") from None

@@ -57,14 +57,15 @@ def diagonalize(a: Limbs, bits: int, floor: int | None = None) -> tuple[Limbs, L
 def _rotation(a: Limbs, bits: int) -> tuple[Limbs, Limbs]:
     """The 2 × 2 case in closed form: most clusters are pairs."""
     shift = WIDTH * (bits // WIDTH + 1)
-    p, q, _, r = (entry << shift for entry in a.integers())
+    finer = max(0, shift - (a.magnitude() - a.exponent) // WIDTH * WIDTH)
+    p, q, _, r = (entry << finer for entry in a.integers())
     root = isqrt((p - r) ** 2 + 4 * q * q)
     x, y = (2 * q, r - p - root) if p > r else (p - r - root, 2 * q) if root else (1, 0)
     length = isqrt(x * x + y * y)
     cosine, sine = (x << shift) // length, (y << shift) // length
     values = [(p + r - root) // 2, (p + r + root) // 2]
     return (
-        Limbs.from_integers(values, (1, 2), a.exponent - shift),
+        Limbs.from_integers(values, (1, 2), a.exponent - finer),
         Limbs.from_integers([cosine, -sine, sine, cosine], (2, 2), -shift),
     )
 

@@ -1,21 +1,16 @@
 """Least squares, solved exactly from the Gram matrix."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import mpmath
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
-from exactproj import oracles
-from exactproj.certifier import Digits, Imprecise, Precision, Real
+from exactproj.certifier import Digits, Precision
 from exactproj.certifier.rounding import Numbers
-from exactproj.errors import InputError, NotCertified
-from exactproj.exact import Matrix
-from exactproj.exact.multiprecision import limbs_near
+from exactproj.errors import InputError
+from exactproj.numerics.linear_model import Model
 from exactproj.numerics.results import Result, certified, rounded
 from exactproj.readers import Source, Wanted, read_table
-from exactproj.subspaces.gram import least_squares
-from exactproj.subspaces.matrix import Rational
 
 METHODS = ("auto", "cholesky")
 
@@ -68,37 +63,34 @@ def regress(
     if not regressors and not intercept:
         raise InputError(f"{table.origin}: there is nothing to regress {response!r} on")
     moments = table.moments([response, *held, *regressors], dict.fromkeys(regressors, degree))
-    gram = Rational(moments.with_intercept())  # of the columns 1, y, given, x
-    ones, givens = [0] * intercept, range(2, 2 + len(held))
-    terms = [*ones, *range(givens.stop, gram.shape[0])]
-    fit = least_squares(gram, [1], terms, givens)
-    coefficients, inverse = _entries(fit.coefficients), _entries(fit.inverse_gram)
-    (rss,), (total,) = _entries(fit.residual), _entries(least_squares(gram, [1], [], ones).total)
-    rank = fit.rank + fit.given_rank
-    freedom = moments.count - rank
-    variances = [rss / freedom * v for v in inverse[:: len(terms) + 1]] if freedom else []
+    model = Model(moments.with_intercept(), len(held), intercept)
+    terms, freedom = model.terms, moments.count - model.rank
     notes: tuple[str, ...] = ()
-    if fit.rank < len(terms):
-        notes = (
-            f"the {len(terms)} regressors have rank {fit.rank}, so the coefficients are not "
-            "unique: those given have the least norm",
-        )
-    if method == "cholesky" and rank < len(terms) + len(held):
-        raise InputError("the method cholesky needs linearly independent regressors")
+    if not model.is_full:
+        if method == "cholesky":
+            raise InputError("the method cholesky needs linearly independent regressors")
+        if model.exact.rank < len(terms):
+            notes = (
+                f"the {len(terms)} regressors have rank {model.exact.rank}, so the coefficients "
+                "are not unique: those given have the least norm",
+            )
 
     def attempt(precision: Precision, bits: int) -> Regression:
         if method == "cholesky":
-            _check_cholesky(gram, [*givens, *terms], coefficients, precision, bits)
+            model.check_cholesky(precision, bits)
+        coefficients, variances, rss, explained = model.enclosures()
+        per_freedom = fmpq(1, freedom or 1)
+        errors = [variance.times(per_freedom).sqrt() for variance in variances]
         return Regression(
             **rounded(
                 precision,
-                coefficients=list(map(Real.rational, coefficients)),
-                standard_errors=[Real.rational(v).sqrt() for v in variances] if freedom else None,
-                rss=Real.rational(rss),
-                r_squared=Real.rational(1 - rss / total) if total else None,
-                residual_sd=Real.rational(rss / freedom).sqrt() if freedom else None,
+                coefficients=coefficients,
+                standard_errors=errors if freedom else None,
+                rss=rss,
+                r_squared=explained.times(1 / model.total) if model.total else None,
+                residual_sd=rss.times(per_freedom).sqrt() if freedom else None,
             ),
-            rank=rank,
+            rank=model.rank,
             degrees_of_freedom=freedom,
             names=tuple(moments.names[j - 1] if j else "intercept" for j in terms),
             count=moments.count,
@@ -106,26 +98,4 @@ def regress(
             digits=digits,
         )
 
-    return certified(digits, attempt)
-
-
-def _entries(matrix: object) -> list[fmpq]:
-    assert isinstance(matrix, Rational)
-    return list(matrix.entries.entries())
-
-
-def _check_cholesky(
-    gram: Rational, columns: Sequence[int], exact: list[fmpq], precision: Precision, bits: int
-) -> None:
-    """Run the oracle, and accept it once it has the exact coefficients to the digits wanted."""
-    size = len(columns)
-    normal = fmpq_mat(size, size, _entries(gram.select(columns, columns)))
-    right = fmpq_mat(size, 1, _entries(gram.select(columns, [1])))
-    try:
-        guess = oracles.least_squares(normal, right, bits)[-len(exact) :]
-    except NotCertified as failure:
-        raise Imprecise(str(failure)) from None
-    found = Matrix(limbs_near([guess], bits)).to_flint().entries()
-    allowed = (max(map(abs, exact)) or 1) / fmpq(2) ** precision.bits
-    if any(abs(one - other) > allowed for one, other in zip(found, exact, strict=True)):
-        raise Imprecise("Cholesky's coefficients are not yet those of the exact solution")
+    return certified(digits, attempt, len(terms) ** 3)

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from exactproj import InputError
-from exactproj.exact import Limbs, Matrix, gram
+from exactproj.exact import Limbs, Matrix, gram, independent_columns, rank
+from exactproj.exact.modular import PRIME
 
 LARGEST_DIGIT = 2**19 + 2**14
 finite = st.floats(allow_nan=False, allow_infinity=False)
@@ -48,8 +49,12 @@ def test_operators_are_exact(a, b, row):
 def test_rounding_and_magnitude_keep_their_bounds(a, b, exponent):
     x, y = fractions(a), fractions(b)
     assert abs(fractions(a.times(b, exponent)) - x @ y).max() < Fraction(2) ** exponent
+    scaled = a.scale_columns(b.T[:1, :], exponent)
+    assert abs(fractions(scaled) - x * y[:, 0]).max() < Fraction(2) ** exponent
     assert abs(fractions(a.rounded(exponent)) - x).max() < Fraction(2) ** exponent
     assert abs(x).max() < Fraction(2) ** a.magnitude()
+    squares, unit = a.squared_norm()
+    assert (x * x).sum() <= squares * Fraction(4) ** unit
     assert a.is_zero() or abs(x).max() > Fraction(2) ** (a.magnitude() - 3)
 
 
@@ -90,3 +95,20 @@ def test_rationals_and_symmetry():
 def test_nan_is_refused(build):
     with pytest.raises(InputError, match="finite"):
         build(np.array([[1.0, np.nan]]))
+
+
+@pytest.mark.parametrize(("rows", "inner", "columns"), [(9, 4, 7), (3, 3, 8), (70, 64, 65)])
+def test_planted_ranks(rows, inner, columns):
+    rng = np.random.default_rng(0)
+    left, right = rng.standard_normal((rows, inner)), rng.standard_normal((inner, columns))
+    right[:, 1] = 2 * right[:, 0]
+    matrix = Matrix.from_array(left) @ Matrix.from_array(right)
+    assert rank(matrix) == inner
+    assert independent_columns(matrix) == [0, *range(2, inner + 1)]
+
+
+@pytest.mark.parametrize("size", [2, 40])
+def test_an_unlucky_prime_does_not_lower_the_rank(size):
+    array = np.eye(size, dtype=int).astype(object)
+    array[0, 0] = PRIME * (2**30 - 35)
+    assert rank(Matrix.from_array(array)) == size

@@ -89,6 +89,19 @@ def test_regress(method):
     assert partial.standard_errors.tolist() == result.standard_errors[[0, 2, 3]].tolist()
 
 
+def test_many_regressors_get_the_exact_answers_rounded():
+    data = rng.integers(-9, 10, (40, 18)) + 10**6
+    result = regress(data, y=0, given=[1])
+    for name in "coefficients", "rss", "r_squared":
+        assert_digits(getattr(result, name), np.vectorize(mpmath.mpmathify)(result.exact(name)))
+    x = precise(np.c_[np.ones(40), data[:, 2:], data[:, 1]])
+    assert_digits(result.standard_errors**2, inverse(x.T @ x).diagonal()[:-1] * result.rss / 22, 28)
+    data[:, 0] = data[:, 2]
+    perfect = regress(data, y=0)
+    assert perfect.coefficients.tolist() == [0, 0, 1] + [0] * 15
+    assert (perfect.rss, perfect.r_squared, set(perfect.standard_errors)) == (0, 1, {0})
+
+
 def test_regress_at_deficient_rank_and_without_freedom():
     result = regress({"a": [1, 2, 3], "b": [2, 4, 6], "y": [5, 10, 15]}, y="y", intercept=False)
     assert (result.exact("coefficients"), result.rank, result.rss) == ([1, 2], 1, 0)
@@ -130,6 +143,7 @@ def test_lda():
     assert_digits(result.eigenvalues, wanted)
     assert_digits(result.wilks, 1 / (1 + wanted).prod())
     assert_digits(result.pillai, (wanted / (1 + wanted)).sum())
+    assert_digits(result.pillai, mpmath.mpmathify(result.exact("pillai")))
     v = result.directions
     assert_small(v.T @ within @ v / 27 - np.eye(2))
     assert_small(v.T @ total @ v / 27 - np.diag(1 + wanted))
