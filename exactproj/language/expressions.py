@@ -232,6 +232,7 @@ class Expressions(Shapes):
                 widths[0], width, lambda: self.error(raw, "the block rows differ in total width")
             )
         blocks = [block for row in grid for block in row]
+        self.prefer_numbers(blocks)
         return Typed(
             Blocks(tuple(tuple(block.expr for block in row) for row in grid)),
             self._total(row[0].rows for row in grid),

@@ -29,6 +29,10 @@ def combined(function: str, a: Typed, b: Typed, rows: Expr, cols: Expr) -> Typed
     return Typed(Apply(function, (a.expr, b.expr)), rows, cols, a.nodes + b.nodes + 1, depth)
 
 
+def _is_zero(a: Typed) -> bool:
+    return isinstance(a.expr, Apply) and a.expr.function == "zeros"
+
+
 class Shapes(Names):
     def require_square(self, raw: Raw, a: Typed, what: str, hint: str | None = None) -> None:
         def complaint() -> InputError:
@@ -75,7 +79,7 @@ class Shapes(Names):
     def _prepare_open_factors(self, raw: Raw, a: Typed, b: Typed) -> None:
         fill = self.unknowns.fill
         for factor, other in ((a, b), (b, a)):
-            if isinstance(factor.expr, Apply) and factor.expr.function == "zeros":
+            if _is_zero(factor):
                 # With nothing else to go by, the 0 of `0 A` is the number.
                 sides: sizes.Shape = factor.rows, factor.cols
                 if self.is_scalar(other):
@@ -105,6 +109,15 @@ class Shapes(Names):
         if is_one(self.unknowns.fill(b.rows)):
             hint += ". Products run from left to right, so bracket a scalar: A (u'v)"
         return self.error(raw, f"cannot multiply {self.describe(a)} by {self.describe(b)}", hint)
+
+    def prefer_numbers(self, blocks: list[Typed]) -> None:
+        """With nothing else to go by, the zeros among scalars, as in [1, 0; 0, 0], are numbers."""
+        others = [block for block in blocks if not _is_zero(block)]
+        if others and all(map(self.is_scalar, others)):
+            sides = (self.unknowns.fill(size) for b in blocks for size in (b.rows, b.cols))
+            if unknown := list(dict.fromkeys(filter(is_unknown, sides))):
+                wish = sizes.total(unknown), sizes.total([ONE] * len(unknown))
+                self.unknowns.fallbacks.append(wish)
 
     def align(self, raw: Raw, a: Typed, b: Typed, what: str) -> None:
         def complaint() -> InputError:

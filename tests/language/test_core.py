@@ -119,6 +119,8 @@ def test_how_formulas_group(text, tree):
         ("[X, Y] [I; 0] = X", "[X, Y] [I(p); zeros(q, p)] = X"),
         ("[X, Y] [0; I] = Y", "[X, Y] [zeros(p, q); I(q)] = Y"),
         ("[1, 0] [a, b; b, c] [0; 1] = b", "[1, 0] [a, b; b, c] [0; 1] = b"),
+        ("rank([a, 0; 0, 0; 0, 0]) = 1", "rank([a, 0; 0, 0; 0, 0]) = 1"),
+        ("[a, 0] [u'; X'] = a u'", "[a, zeros(1, p)] [u'; X'] = a u'"),
         ("J = [0, I; -I, 0]", "J = [zeros(n, n), I(n); -I(n), zeros(n, n)]"),
         ("[X, Y; 0] = [Y, X; X'[X, Y]]", "[X, Y; zeros(p, p + q)] = [Y, X; X' [X, Y]]"),
         ("tr(I(n)) = n", "tr(I(n)) = n"),

@@ -56,6 +56,7 @@ def test_an_error_points_into_the_markdown():
         ("rank([A, 0]) = n", "zeros(m, n)"),
         ("rank([X, Y] [I; 0]) = n", "open"),
         ("rank([a 0; X]) = p", "open"),
+        ("[0, 1, 0] [X'; Y'; u'] = u'", "cannot multiply"),
         ("[X, I] = X", "differ"),
         ("[X, 0] = X", "differ"),
         ("rank([X, Y; Y, X]) = n", "widths of the blocks"),

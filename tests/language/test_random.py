@@ -87,19 +87,21 @@ def test_formulas_parse_back(count=200):
         assert show(parsed(explicit_text(tree))) == show(tree)
 
 
-def has_zero_factor(tree):
+def has_doubtful_zero(tree):
+    """A 0 that is a factor, or a block beside a scalar, may be read as the number."""
+    parts = children(tree)
     is_product = isinstance(tree, Apply) and tree.function == "*"
-    if is_product and any(re.fullmatch(r"0|zeros\(., .\)", show(part)) for part in tree.args):
-        return True
-    return any(map(has_zero_factor, children(tree)))
+    has_scalar = isinstance(tree, Blocks) and (ONE, ONE) in map(shape, parts)
+    has_zero = any(re.fullmatch(r"0|zeros\(., .\)", show(part)) for part in parts)
+    return (has_zero and (is_product or has_scalar)) or any(map(has_doubtful_zero, parts))
 
 
 def test_inferred_sizes_keep_the_meaning(count=400):
     inferred = 0
     for seed in range(count):
         tree = relation(Random(seed), 2)
-        if has_zero_factor(tree):
-            continue  # Such a 0 may be read as the number.
+        if has_doubtful_zero(tree):
+            continue
         opened = re.sub(r"zeros\(.*?\)", "0", re.sub(r"I\(.\)", "(I)", show(tree)))
         try:
             found = parsed(opened)
