@@ -17,6 +17,9 @@ COMMANDS = {
     "replay": "check a certificate with the kernel alone",
     "compute": "compute reference answers with certified digits",
     "compare": "grade float results against certified ones",
+    "vectors": "write certified test vectors for a numerical library",
+    "audit": "grade a library, function or program on the test vectors",
+    "campaign": "test exactproj itself for false proofs and wrong digits",
 }
 INTERRUPTED = 130
 

@@ -1,0 +1,69 @@
+"""Generated and mutated claims go to the prover and to the refuter. None may satisfy both."""
+
+from dataclasses import replace
+from functools import cache
+from random import Random
+from time import monotonic
+
+from exactproj.campaign import laws
+from exactproj.campaign.cases import Case, Fault
+from exactproj.campaign.mutations import mutated
+from exactproj.kernel.rules import Theorem
+from exactproj.kernel.syntax import Statement
+from exactproj.language import Claim, Document, parse, read, show
+from exactproj.refuter import Instance, find_counterexample
+from exactproj.search.library import shipped_folder
+from exactproj.search.prover import Prover, Unproved
+
+_SECONDS = 0.05
+_prover = cache(Prover)
+
+
+@cache
+def _shipped() -> list[Claim]:
+    documents = (read(path) for path in sorted(shipped_folder().rglob("[0-9]*.md")))
+    return [replace(claim, steps=()) for document in documents for claim in document.claims]
+
+
+def proof(claim: Claim) -> Theorem | None:
+    try:
+        return _prover().prove(claim, Document(claim.file, (claim,)), _SECONDS, effort=0).theorem
+    except Unproved:
+        return None
+
+
+def counterexample(statement: Statement, effort: int = 0) -> Instance | None:
+    found = find_counterexample(statement, monotonic() + _SECONDS, effort, shrink=False)
+    return found.counterexample
+
+
+def generated(random: Random) -> Claim:
+    return parse(laws.written(random), "campaign.claim").claims[0]
+
+
+def shown(statement: Statement) -> str:
+    assumed = [f"assume {show(hypothesis)}" for hypothesis in statement.hypotheses]
+    return "\n".join([*assumed, f"claim: {show(statement.conclusion)}"])
+
+
+def examine(case: Case) -> str:
+    random = case.random()
+    is_shipped = random.random() < 0.1
+    if is_shipped:
+        claim = replace(random.choice(_shipped()), file="campaign.claim")
+        case.subject = f"# {claim.name}\n"
+    else:
+        case.subject = laws.written(random)
+        claim = parse(case.subject, "campaign.claim").claims[0]
+    slips = random.choice((1, 1, 2) if is_shipped else (0, 1, 1, 1, 2))
+    for _ in range(slips):
+        claim = replace(claim, statement=mutated(claim.statement, random))
+    case.subject += f"# as examined:\n{shown(claim.statement)}"
+
+    theorem, instance = proof(claim), counterexample(claim.statement)
+    if theorem and not instance and slips and random.random() < 0.1:
+        instance = counterexample(claim.statement, effort=1)
+    if instance and (theorem or not slips):
+        what = "it is proved" if theorem else "it is a true law"
+        raise Fault("\n".join([f"{what}, and has a counterexample:", *instance.lines(show)]))
+    return "proved" if theorem else "refuted" if instance else "undecided"

@@ -1,0 +1,53 @@
+"""Small slips in a statement: a sign, a transpose, an order, a relation, a lost hypothesis."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from random import Random
+
+from exactproj.checking.edits import edited
+from exactproj.kernel import meaning
+from exactproj.kernel.syntax import Connective, Formula, Quantified, Relation, Statement
+from exactproj.kernel.terms import Rejected
+from exactproj.language import shape
+from exactproj.language.sizes import same
+
+_MOST_CANDIDATES = 60
+_MOST_TRIES = 8
+_SIGNS = ("=", "!=", "<=", ">=", "<", ">")
+
+
+def mutated(statement: Statement, random: Random) -> Statement:
+    hypotheses, conclusion, luck = list(statement.hypotheses), statement.conclusion, random.random()
+    if hypotheses and luck < 0.25:
+        del hypotheses[random.randrange(len(hypotheses))]
+        return replace(statement, hypotheses=tuple(hypotheses))
+    slips = list(islice(edited(conclusion), _MOST_CANDIDATES)) if luck < 0.75 else []
+    slips = slips or list(_logical_slips(conclusion))
+    random.shuffle(slips)
+    for slip in slips[:_MOST_TRIES]:
+        with suppress(Rejected):  # Its shapes may not fit.
+            meaning.formula(slip)
+            return replace(statement, conclusion=slip)
+    return replace(statement, conclusion=Connective("not", (conclusion,)))
+
+
+def _logical_slips(formula: Formula) -> Iterator[Formula]:
+    match formula:
+        case Relation(sign, left, _):
+            signs = _SIGNS if same(*shape(left)) else _SIGNS[:2]
+            yield from (replace(formula, sign=other) for other in signs if other != sign)
+        case Connective(word, args) if args:
+            if word == "=>":
+                yield from (args[1], Connective(word, args[::-1]), Connective("<=>", args))
+            elif word in ("and", "or"):
+                yield Connective("or" if word == "and" else "and", args)
+            for place, arg in enumerate(args):
+                for slip in _logical_slips(arg):
+                    yield Connective(word, (*args[:place], slip, *args[place + 1 :]))
+        case Quantified(word, _, body):
+            yield replace(formula, word="exists" if word == "forall" else "forall")
+            yield from (replace(formula, body=slip) for slip in _logical_slips(body))
+        case _:
+            yield Connective("not", (formula,))

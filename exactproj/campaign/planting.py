@@ -1,0 +1,200 @@
+"""Numerical problems that are built from their answers, with the hard cases made likely."""
+
+from collections.abc import Sequence
+from math import isqrt
+from random import Random
+from typing import Any, NamedTuple
+
+from flint import fmpq, fmpq_mat
+
+from exactproj.refuter.matrices import block_diagonal, identity, join, pseudoinverse, rational
+
+_ROOT_BITS = 4000  # An irrational answer stands as a fraction this close to it.
+
+
+class Problem(NamedTuple):
+    """`scalars` are the right results. `vectors` maps a result's name to its known columns."""
+
+    operation: str
+    matrices: list[fmpq_mat]
+    options: dict[str, Any]
+    scalars: dict[str, list[fmpq]]
+    vectors: dict[str, dict[int, list[fmpq]]]
+
+
+def _root(x: fmpq) -> fmpq:
+    p, q = int(x.p), int(x.q)
+    return fmpq(isqrt(p * q << 2 * _ROOT_BITS), q << _ROOT_BITS)
+
+
+def _diagonal(values: Sequence[fmpq], rows: int, cols: int) -> fmpq_mat:
+    return fmpq_mat([[values[i] if i == j else 0 for j in range(cols)] for i in range(rows)])
+
+
+def _columns(a: fmpq_mat, start: int, stop: int) -> fmpq_mat:
+    return fmpq_mat([row[start:stop] for row in a.tolist()])
+
+
+def _reflection(v: fmpq_mat) -> fmpq_mat:
+    unit = identity(v.nrows())
+    return unit - v * v.transpose() * 2 / (v.transpose() * v)[0, 0] if v else unit
+
+
+def _simple_columns(
+    values: list[fmpq], basis: fmpq_mat, ranked: list[fmpq]
+) -> dict[int, list[fmpq]]:
+    """The vectors of the values that occur once, by their places in the results."""
+    columns = basis.transpose().tolist()
+    return {
+        ranked.index(x): v for x, v in zip(values, columns, strict=False) if values.count(x) == 1
+    }
+
+
+class Planter:
+    def __init__(self, random: Random, digits: int) -> None:
+        self.random, self.digits = random, digits
+        self.is_dyadic = random.random() < 0.3  # Then the input is often exact in floats.
+
+    def values(self, count: int) -> list[fmpq]:
+        """With zeros, repeats, clusters, opposites, wide ranges and near ties of rounding."""
+        random, base = self.random, fmpq(2 if self.is_dyadic else 10)
+        reach = 20 if self.is_dyadic else random.choice((3, 12, 40, 120))
+        found: list[fmpq] = []
+        for _ in range(count):
+            plain, tiny = fmpq(random.randint(-99, 99)), base ** -random.randint(1, reach)
+            old = random.choice(found or [plain])
+            choices = [
+                plain,
+                plain,
+                plain * tiny,
+                plain / tiny,
+                old,
+                -old,
+                old * (1 + tiny),
+                0 * old,
+            ]
+            if not self.is_dyadic:
+                whole = random.choice((10**self.digits - 1, random.randrange(10**self.digits)))
+                tie = (whole + fmpq(1, 2)) * base ** random.randint(
+                    -self.digits - 3, 3 - self.digits
+                )
+                choices += [
+                    plain / 7,
+                    tie * (1 + random.choice((-1, 0, 1)) * tiny / 10**self.digits),
+                ]
+            found.append(random.choice(choices))
+        return found
+
+    def orthogonal(self, order: int) -> fmpq_mat:
+        result = identity(order)
+        for _ in range(self.random.randint(0, 3)):
+            entries = self.random.choices(range(-3, 4), k=order)
+            if self.is_dyadic:
+                entries = self.random.sample(([1, -1, 1, 1] + [0] * order)[: max(order, 4)], order)
+            result *= _reflection(fmpq_mat(order, 1, entries))
+        return result
+
+    def regular(self, order: int) -> fmpq_mat:
+        """Perhaps in very mixed units."""
+        units = [fmpq(2) ** self.random.choice((0, 0, 1, -30, 20, 45)) for _ in range(order)]
+        upper = [
+            [self.random.randint(-4, 4) if i < j else int(i == j) for j in range(order)]
+            for i in range(order)
+        ]
+        return self.orthogonal(order) * fmpq_mat(upper) * _diagonal(units, order, order)
+
+    def centred_basis(self, needed: int) -> fmpq_mat:
+        """Orthonormal columns that each sum to zero, in a square number of rows."""
+        side = max(isqrt(needed) + 1, self.random.choice((2, 3, 4, 4, 8)))
+        rows = side * side
+        mirror = _reflection(fmpq_mat(rows, 1, [1 - side] + [1] * (rows - 1)))
+        return _columns(mirror, 1, needed + 1) * self.orthogonal(needed)
+
+    def shifted(self, data: fmpq_mat) -> fmpq_mat:
+        offsets = self.random.choices((0, 3, 1970, 10**9, 10**15), k=data.ncols())
+        return data + fmpq_mat([offsets] * data.nrows())
+
+    def order(self) -> int:
+        return self.random.choice((1, 2, 2, 3, 3, 4, 4, 5, 6, 8))
+
+    def eigh(self) -> Problem:
+        order = self.order() * (3 if self.random.random() < 0.02 else 1)
+        values = self.values(order)
+        core, known = _diagonal(values, order, order), order
+        if order > 1 and self.random.random() < 0.3:
+            (a, d), b = values[-2:], self.values(1)[0]
+            core[order - 1, order - 2] = core[order - 2, order - 1] = b
+            radius = _root((a - d) ** 2 / 4 + b * b)
+            values[-2:], known = [(a + d) / 2 - radius, (a + d) / 2 + radius], order - 2
+        ranked, luck = sorted(values), self.random.random()
+        if luck < 0.25:
+            s = self.regular(order)
+            method = self.random.choice(("auto", "auto", "cholesky", "gramian"))
+            basis, matrices = s.inv(), [s.transpose() * core * s, s.transpose() * s]
+        else:
+            method = self.random.choice(("auto",) * 8 + ("jacobi", "power"))
+            basis = self.orthogonal(order)
+            matrices = [basis * core * basis.transpose()]
+        vectors = _simple_columns(values, _columns(basis, 0, known), ranked) if known else {}
+        options = {"method": method} if order <= 5 else {}
+        return Problem(
+            "eigh", matrices, options, {"eigenvalues": ranked}, {"eigenvectors": vectors}
+        )
+
+    def svd(self) -> Problem:
+        rows, cols = self.order(), self.order()
+        values = [abs(x) for x in self.values(min(rows, cols))]
+        right, ranked = self.orthogonal(cols), sorted(values, reverse=True)
+        a = self.orthogonal(rows) * _diagonal(values, rows, cols) * right.transpose()
+        vectors = _simple_columns(values, right, ranked)
+        vectors = {place: v for place, v in vectors.items() if ranked[place]}
+        if rows % 2 == 0 and self.random.random() < 0.5:
+            a = rational(block_diagonal([fmpq_mat([[1, 1], [1, -1]])] * (rows // 2))) * a
+            ranked = [_root(2 * x * x) for x in ranked]
+        return Problem("svd", [a], {}, {"singular_values": ranked}, {"right_vectors": vectors})
+
+    def pca(self) -> Problem:
+        width = self.order()
+        spreads, axes, scores = (
+            self.values(width),
+            self.orthogonal(width),
+            self.centred_basis(width),
+        )
+        data = self.shifted(scores * _diagonal(spreads, width, width) * axes.transpose())
+        variances = [x * x / (data.nrows() - 1) for x in spreads]
+        ranked = sorted(variances, reverse=True)
+        vectors = {"components": _simple_columns(variances, axes, ranked)}
+        return Problem("pca", [data], {}, {"variances": ranked}, vectors)
+
+    def regress(self) -> Problem:
+        width = self.order()
+        basis, (noise,) = self.centred_basis(width + 1), self.values(1)
+        rows = basis.nrows()
+        x = self.shifted(_columns(basis, 0, width) * self.regular(width))
+        if self.random.random() < 0.3:
+            x = rational(
+                join([x, x * fmpq_mat(width, 1, self.random.choices((0, 1, -2), k=width))])
+            )
+        design = rational(join([fmpq_mat(rows, 1, [1] * rows), x]))
+        inverse = rational(pseudoinverse(design))
+        coefficients = inverse * design * fmpq_mat([[b] for b in self.values(design.ncols())])
+        y = design * coefficients + _columns(basis, width, width + 1) * noise
+        variance = noise * noise / (rows - width - 1)
+        errors = [_root(variance * sum((e * e for e in row), fmpq(0))) for row in inverse.tolist()]
+        scalars = {"coefficients": coefficients.entries(), "standard_errors": errors}
+        scalars["rss"] = [noise * noise]
+        if spread := (y.transpose() * y)[0, 0] - sum(y.entries(), fmpq(0)) ** 2 / rows:
+            scalars["r_squared"] = [1 - noise * noise / spread]
+        return Problem("regress", [rational(join([y, x]))], {"y": 0}, scalars, {})
+
+    def cca(self) -> Problem:
+        q, p = sorted(self.random.choices((1, 2, 2, 3, 4), k=2))
+        basis, along = self.centred_basis(p + q), self.values(q)
+        across = [s if s or c else fmpq(1) for c, s in zip(along, self.values(q), strict=True)]
+        y = _columns(basis, 0, q) * _diagonal(along, q, q)
+        y += _columns(basis, p, p + q) * _diagonal(across, q, q)
+        data = rational(join([_columns(basis, 0, p) * self.regular(p), y * self.regular(q)]))
+        cosines = [_root(c * c / (c * c + s * s)) for c, s in zip(along, across, strict=True)]
+        sets = self.random.sample([list(range(p)), list(range(p, p + q))], 2)
+        scalars = {"correlations": sorted(cosines, reverse=True)}
+        return Problem("cca", [self.shifted(data)], dict(zip("xy", sets, strict=True)), scalars, {})

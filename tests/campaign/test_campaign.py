@@ -1,0 +1,91 @@
+"""A short campaign finds nothing, and does find faults that are put in on purpose."""
+
+import json
+from fractions import Fraction
+
+import pytest
+
+from exactproj.campaign import claims, run_campaign
+from exactproj.campaign.numbers import is_rounded
+from exactproj.certifier import Precision
+from exactproj.cli import main
+from exactproj.kernel import certificate, meaning
+from exactproj.kernel.formulas import psd
+from exactproj.parallel import InProcess
+from exactproj.readers import table
+
+
+def tally(part, count):
+    return run_campaign({part: count}, 1, InProcess())[part]
+
+
+@pytest.mark.parametrize(
+    ("part", "count", "expected"),
+    [
+        ("claims", 120, {"proved", "refuted"}),
+        ("certificates", 400, {"rejected by a rule", "malformed"}),
+        ("numbers", 100, {f"{name} right" for name in ("eigh", "svd", "pca", "regress", "cca")}),
+        ("parsers", 500, {"claims read", "claims refused", "tables read", "tables refused"}),
+    ],
+)
+def test_nothing_is_found(part, count, expected):
+    found = tally(part, count)
+    assert not found.faults
+    assert found.outcomes.total() == count
+    assert expected <= found.outcomes.keys()
+
+
+def test_a_misread_relation_is_found(monkeypatch):
+    monkeypatch.setitem(meaning.RELATIONS, "!=", lambda gap: psd(gap.T * gap))
+    assert any("it is proved" in fault.complaint for fault in tally("claims", 60).faults)
+    claims._prover.cache_clear()
+
+
+def test_a_rule_that_checks_nothing_is_found(monkeypatch):
+    def lax(conclusion: certificate.meaning.Formula, *_: certificate.Theorem):
+        return certificate.Theorem(frozenset(), conclusion, "follows", ())
+
+    monkeypatch.setitem(certificate.OPERATIONS, "follows", lax)
+    assert any("accepted" in fault.complaint for fault in tally("certificates", 20).faults)
+
+
+def test_a_wrong_digit_is_found(monkeypatch):
+    honest = Precision.text
+    monkeypatch.setattr(Precision, "text", lambda *args: honest(*args).replace("7", "8", 1))
+    assert any("not correctly rounded" in fault.complaint for fault in tally("numbers", 10).faults)
+
+
+def test_a_traceback_is_found_and_can_be_repeated(monkeypatch, capsys):
+    monkeypatch.setattr("exactproj.readers.read_table", lambda path: table.missing)
+    assert main(["campaign", "--parsers", "5", "--seed", "7"]) == 1
+    assert "exactproj campaign --parsers 1 --seed 7 --first 3" in capsys.readouterr().out
+    assert main(["campaign", "--parsers", "1", "--seed", "7", "--first", "3"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "right"),
+    [
+        ("0.33", "1/3", True),
+        ("0.34", "1/3", False),
+        ("0.333", "1/3", False),
+        ("10", "9.96", True),
+        ("10", "9.94", False),
+        ("0", "1e-90", False),
+        ("1.0e-90", "0", False),
+    ],
+)
+def test_what_counts_as_correctly_rounded(text, value, right):
+    assert is_rounded(text, Fraction(value), digits=2) == right
+
+
+def test_workers_give_the_same_result(capsys):
+    outputs = []
+    for jobs in "12":
+        assert main(["campaign", "--parsers", "110", "--json", "-j", jobs]) == 0
+        outputs.append(json.loads(capsys.readouterr().out))
+    assert outputs[0] == outputs[1]
+
+
+def test_counts_must_make_sense(capsys):
+    assert main(["campaign", "--claims", "-1"]) == 2
+    assert "negative" in capsys.readouterr().err
