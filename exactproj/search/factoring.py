@@ -9,7 +9,6 @@ from exactproj.kernel.conditions import children
 from exactproj.kernel.terms import ONE, Node, Poly, Word, identity, lone, product, trace
 from exactproj.search.context import Shared
 
-
 T = TypeVar("T")
 
 

@@ -8,7 +8,7 @@ from exactproj.kernel.formulas import FALSE, Formula, all_of, negation
 from exactproj.search.budget import check_clock
 from exactproj.search.context import HARDEST, Context, alternatives, consequences, is_literal
 from exactproj.search.facts import Fact, assumed, atoms_in, generalised, infer, opened, subject
-from exactproj.search.tactics import cases, equations, functions, general, inequalities
+from exactproj.search.tactics import cases, equations, functions, general, inequalities, ranks
 from exactproj.search.tactics.determinants import relate_determinants
 from exactproj.search.tactics.witnesses import by_witness
 
@@ -22,8 +22,9 @@ class Stage(NamedTuple):
 def _with_library(ctx: Context, goal: Formula, level: int) -> Fact | None:
     """In a context of its own, of which little is kept, and only if it helps."""
     inner = ctx.fork()
-    fact = None
-    for _ in range(level - 1):
+    ranks.bring_in_ranks(inner, goal, level)
+    fact = _try(inner, goal, level, RANKS) if inner.atoms_of("rank") else None
+    for _ in range(0 if fact else level - 1):
         known = len(inner.known)
         general.use_library(inner, goal, level)
         if len(inner.known) > known:
@@ -74,10 +75,18 @@ UNFOLDING = (
     Stage(general.propagate, 1),
 )
 INDICES = (Stage(cases.by_substitution, 1), Stage(cases.by_last_index, 1))
+RANKS = (
+    Stage(ranks.ranks_as_traces, 1),
+    Stage(functions.define_functions, 1),
+    Stage(equations.complete_briefly, 1),
+    Stage(ranks.compare_ranks, 1),
+    Stage(general.propagate_at_sight, 1),
+)
 AFTER_LEMMAS = (
     Stage(inequalities.at_sight, 1),
     Stage(general.propagate_at_sight, 1),
     Stage(functions.equal_arguments, 1),
+    Stage(ranks.compare_ranks, 1),
     Stage(general.propagate_at_sight, 1),
     Stage(inequalities.tight_bounds, 1),
     Stage(general.propagate_at_sight, 1),
@@ -87,8 +96,9 @@ AFTER_LEMMAS = (
 )
 ROUND = (
     *UNFOLDING,
-    Stage(functions.ranks_as_traces, 1),
+    Stage(ranks.ranks_as_traces, 1),
     Stage(functions.define_functions, 1),
+    Stage(functions.unaligned_blocks, 1),
     Stage(equations.complete, 1),
     Stage(functions.equal_arguments, 1),
     Stage(equations.by_cancelling, 1, learns=False),
@@ -102,14 +112,17 @@ ROUND = (
     Stage(inequalities.by_products, 1, learns=False),
     Stage(relate_determinants, 1),
     Stage(functions.invert_positives, 2),
+    Stage(equations.one_sided_inverses, 2),
+    Stage(general.propagate_at_sight, 2),
 )
 DIRECT = (
     Stage(inequalities.by_numerator, 1, learns=False),
-    Stage(inequalities.by_multiplier, 1, learns=False),
+    Stage(inequalities.by_squaring, 1),
     Stage(cases.by_denial, 1),
     Stage(cases.by_induction, 2),
     Stage(cases.by_entries, 2),
     Stage(inequalities.by_squares, 2, learns=False),
+    Stage(inequalities.by_multiplier, 1, learns=False),
     Stage(inequalities.by_quadratic_form, 2, learns=False),
     Stage(_with_library, 2),
 )

@@ -69,6 +69,10 @@ class Splitter:
             self._selectors[order] = selectors([b - a for a, b in pairwise(edges)])
         return self._selectors[order]
 
+    def is_aligned(self, piece: Node) -> bool:
+        """Whether some columns of the identity are whole blocks."""
+        return all(terms.keys() == {UNIT} for terms in self._atom(piece).values())
+
     def grid(self, matrix: Poly) -> Grid:
         """The blocks that are not zero."""
         result: Grid = {}

@@ -8,8 +8,8 @@ from exactproj.kernel.formulas import psd
 from exactproj.kernel.terms import ONE, Node, Poly, Word, identity, lone, product, total
 from exactproj.search.algebra.alphabet import rational
 from exactproj.search.context import Context
-from exactproj.search.facts import Fact, psd_as
 from exactproj.search.factoring import factorings, spelled
+from exactproj.search.facts import Fact, psd_as
 from exactproj.search.order import signs
 from exactproj.search.order.simplex import in_cone
 from exactproj.search.order.square import Square, Sum

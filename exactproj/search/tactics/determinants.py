@@ -15,7 +15,6 @@ from itertools import islice, product
 from typing import TypeVar
 
 from exactproj.kernel import axioms
-from exactproj.kernel.binders import Value
 from exactproj.kernel.formulas import Formula, invertible, negation, zero
 from exactproj.kernel.functions import beside, blocks, det, pinv, selectors
 from exactproj.kernel.terms import ONE, UNIT, Poly, identity, total, zeros
@@ -23,7 +22,7 @@ from exactproj.search.budget import check_clock
 from exactproj.search.context import HARDEST, Context
 from exactproj.search.factoring import factorings, spelled
 from exactproj.search.facts import Fact, combined, congruent, conjuncts, given, infer, trivial
-from exactproj.search.lemmas.instances import bound_by_user
+from exactproj.search.lemmas.citing import cite
 from exactproj.search.order import signs
 from exactproj.search.tactics.equations import WORK
 from exactproj.search.tactics.functions import is_written_out
@@ -55,7 +54,10 @@ def relate_determinants(ctx: Context, goal: Formula, level: int) -> Fact | None:
         if matrix.constant() == 1:
             ctx.add(det_of_identity(matrix.rows))
         when_nonzero, when_invertible = conjuncts(axioms.det_nonzero(matrix))
-        if inverted := any(atom in ctx.atoms for atom in pinv(matrix).atoms()):
+        inverted = any(atom in ctx.atoms for atom in pinv(matrix).atoms())
+        if inverted or (
+            level > 1 and goal.kind in ("not", "or") and not is_written_out(ctx, matrix)
+        ):
             ctx.add(when_invertible, guess=True, age=1)
         is_wanted = level > 1 and not is_written_out(ctx, matrix) and goal.kind != "psd"
         if inverted or is_wanted or when_nonzero.formula.args[0] in ctx.known:
@@ -116,6 +118,7 @@ class Walk:
     def _meet(self, matrix: Poly, steps: int) -> None:
         if matrix in self.ranks:
             return
+        self.ctx.splitter.notice([matrix])
         self.ranks[matrix] = matrix not in self.bases and not matrix.is_scalar, len(self.ranks)
         if not matrix.is_scalar and len(matrix.terms) <= MOST_TERMS * (1 + (steps < 4)):
             in_blocks = len(self.ctx.splitter.selectors(matrix.rows)) > 1
@@ -196,7 +199,7 @@ class Walk:
             return
         if _is_plain(matrix):
             scale = Poly(matrix.terms, ONE, ONE)
-            if scale != ONE and (law := self._lemma("det-scalar", a=scale, n=matrix.rows)):
+            if scale != ONE and (law := cite(self.ctx, "det-scalar", a=scale, n=matrix.rows)):
                 yield Move([law], [matrix], [det(matrix) - law.matrix])
             return
         for left, right in factorings(self.ctx.shared, matrix):
@@ -267,18 +270,12 @@ class Walk:
             None,
         )
 
-    def _lemma(self, name: str, **values: Poly) -> Fact | None:
-        schema = self.ctx.shared.find(name)
-        given = {key: Value(value) for key, value in values.items()}
-        law = schema and schema.instance(bound_by_user(self.ctx, schema, given))
-        return law and infer(law.formula.args[1], law)
-
     def _turned(self, matrix: Poly) -> Iterator[Move]:
         rest = matrix - identity(matrix.rows)
         if UNIT in rest.terms:
             return
         for u, v in factorings(self.ctx.shared, rest) + _low_rank(rest):
-            if u.shape == v.shape[::-1] and (law := self._lemma("det-sylvester", U=u, V=v)):
+            if u.shape == v.shape[::-1] and (law := cite(self.ctx, "det-sylvester", U=u, V=v)):
                 yield Move([law], [matrix], [identity(u.cols) + v * u])
 
     def _blocks(self, matrix: Poly) -> Iterator[Move]:

@@ -1,6 +1,7 @@
 """Prove that a matrix is zero."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 
 from exactproj.kernel import axioms
 from exactproj.kernel.formulas import Formula
@@ -9,6 +10,7 @@ from exactproj.kernel.terms import ONE, Node, Poly, identity, lone, product, tra
 from exactproj.search.algebra.alphabet import BY_LENGTH, BY_SIZE, ELIMINATING
 from exactproj.search.context import Context
 from exactproj.search.facts import Fact, combined, conjuncts, detach, traced, trivial
+from exactproj.search.lemmas.citing import cite
 from exactproj.search.order.evident import evident_squares, value_of
 from exactproj.search.order.square import Square, all_vanish
 from exactproj.search.tactics.functions import inverse_facts
@@ -31,6 +33,10 @@ def complete(ctx: Context, goal: Formula, level: int) -> Fact | None:
         if fact := ctx.ideal(order).complete(work, goal.args[0]):
             return fact
     return None
+
+
+def complete_briefly(ctx: Context, goal: Formula, level: int) -> None:
+    ctx.ideal().complete(WORK[1])
 
 
 def complete_traces(ctx: Context, goal: Formula, level: int) -> Fact | None:
@@ -163,3 +169,21 @@ def null_spaces(ctx: Context, goal: Formula, level: int) -> None:
             parts = [(c, Square(s.w * null, s.g, s.h, traced=True)) for c, s in squares]
             for fact in all_vanish(parts, equation):
                 ctx.add(fact, age=ctx.atoms[atom])
+
+
+def one_sided_inverses(ctx: Context, goal: Formula, level: int) -> None:
+    """An equation A R = c I + a R says that R / c is the inverse of A - a I."""
+    for fact in [f for f in ctx.equations if f.formula not in ctx.routine]:
+        matrix = fact.matrix
+        for letter in dict.fromkeys(word[0] for _, word in matrix.terms if len(word) > 1):
+            if not letter.rows == letter.cols == matrix.cols or letter.kind != "var":
+                continue
+            rest = {(s, w[1:]): c for (s, w), c in matrix.terms.items() if w[:1] == (letter,)}
+            quotient = Poly(rest, *matrix.shape)
+            remainder = matrix - lone(letter) * quotient
+            longest = max(rest, key=lambda m: len(m[1]))
+            shift = Fraction(remainder.terms.get(longest, 0)) / rest[longest]
+            if c := (remainder - quotient.scaled(shift)).constant():
+                a = lone(letter) + identity(matrix.rows).scaled(shift)
+                if law := cite(ctx, "square-inverse", A=a, B=quotient.scaled(-1 / Fraction(c))):
+                    ctx.add(law, guess=True)

@@ -2,15 +2,26 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 from math import gcd, lcm
 
 from exactproj.kernel import axioms
 from exactproj.kernel.binders import TERMS
-from exactproj.kernel.formulas import Formula, negation, psd, zero
-from exactproj.kernel.functions import pinv
+from exactproj.kernel.formulas import FALSE, Formula, negation, psd, zero
+from exactproj.kernel.functions import pinv, selectors
 from exactproj.kernel.terms import ONE, Node, Poly, identity, lone, number
 from exactproj.search.context import HARDEST, Context
-from exactproj.search.facts import Fact, congruent, conjuncts, given, psd_as, transposed
+from exactproj.search.facts import (
+    Fact,
+    assumed,
+    combined,
+    congruent,
+    conjuncts,
+    given,
+    infer,
+    psd_as,
+    transposed,
+)
 from exactproj.search.order import signs
 from exactproj.search.order.evident import trace_square
 from exactproj.search.order.linear import record_square
@@ -114,14 +125,6 @@ def equal_arguments(ctx: Context, goal: Formula, level: int) -> None:
                     ctx.add(congruent(function, form, other, equal), age=ctx.atoms[atom])
 
 
-def ranks_as_traces(ctx: Context, goal: Formula, level: int) -> None:
-    for atom in ctx.atoms_of("rank"):
-        if ctx.atoms[atom] <= level // 4:
-            ctx.add(
-                given(axioms.rank_is_trace(atom.args[0])), age=ctx.atoms[atom] + 1, routine=True
-            )
-
-
 def signs_of_atoms(ctx: Context, goal: Formula, level: int) -> None:
     """The inverse of a psd matrix is psd, and a trace that is a square is >= 0."""
     if not ctx.first_time("signs", ctx.stamp, len(ctx.atoms)):
@@ -134,6 +137,9 @@ def signs_of_atoms(ctx: Context, goal: Formula, level: int) -> None:
             and (sign := ctx.side(psd(value)))
         ):
             ctx.add(signs.strengthened(sign, denial), routine=True)
+        if denial.formula.args[0].kind == "zero" and not value.is_scalar:
+            for fact in _definite_forms(ctx, denial):
+                ctx.add(fact, routine=True, age=1)
     traces = ctx.atoms_of("tr")
     for atom in ctx.atoms_of("pinv") if traces or goal.kind != "zero" else ():
         value, matrix = lone(atom), atom.args[0]
@@ -153,6 +159,40 @@ def signs_of_atoms(ctx: Context, goal: Formula, level: int) -> None:
         ):
             ctx.first_time("square", atom)
             record_square(ctx, found)
+
+
+def _definite_forms(ctx: Context, denial: Fact) -> Iterator[Fact]:
+    """tr W'GW > 0, if W != 0 and G is positive definite."""
+    w = denial.matrix
+    for g in list(ctx.psds):
+        if (
+            g.matrix.rows == w.rows
+            and not g.matrix.is_scalar
+            and (units := inverse_facts(ctx, g.matrix))
+        ):
+            square = Square(w, g, traced=True)
+            image = square.vanishing(assumed(zero(square.value)))
+            clash = infer(
+                FALSE, combined((pinv(g.matrix), image, ONE), (-ONE, units[0], w)), denial
+            )
+            yield signs.strengthened(
+                square.fact, signs.by_contradiction(negation(zero(square.value)), clash)
+            )
+
+
+def unaligned_blocks(ctx: Context, goal: Formula, level: int) -> None:
+    """Where one size is cut in two ways, as by [X, Y] and [Y, X], relate the second cut to the first."""
+    pieces = [atom for atom in ctx.atoms_of("columns") if not ctx.splitter.is_aligned(atom)]
+    for atom in pieces:
+        order, offset, width = atom.args
+        widths = [size for size in (offset, width, order - offset - width) if size.terms]
+        if ctx.first_time("unaligned", atom):
+            ctx.add(given(axioms.partition(*widths)), routine=True)
+            whole = given(
+                axioms.partition(*(place.cols for place in ctx.splitter.selectors(order)))
+            )
+            for a, b in product(selectors(widths), repeat=2):
+                ctx.add(combined((a.T, whole, b)), routine=True)
 
 
 def invert_positives(ctx: Context, goal: Formula, level: int) -> None:

@@ -2,9 +2,11 @@
 
 from itertools import islice
 
+from flint import fmpq
+
 from exactproj.kernel.binders import Value
 from exactproj.kernel.formulas import FALSE, Formula, negation
-from exactproj.kernel.terms import ONE, Node, Poly, Rejected, Symbol, is_size
+from exactproj.kernel.terms import ONE, Node, Poly, Rejected, Symbol, identity, is_size
 from exactproj.search.context import Clause, Context, consequences
 from exactproj.search.facts import Fact, atoms_in, infer, specialised
 from exactproj.search.lemmas.instances import Instances, index_terms
@@ -81,21 +83,25 @@ def use_library(ctx: Context, goal: Formula, level: int) -> None:
 
 
 class _Present:
-    """The functions in a context, up to equal arguments."""
+    """The functions in a context. A rank or a determinant is known by its argument, up to scale."""
 
     def __init__(self, ctx: Context) -> None:
         self.ideal = ctx.ideal()
         self.atoms = set(ctx.atoms)
         self.shapes = {(a.kind, a.args[0].shape) for a in ctx.atoms_of("rank", "det")}
-        self.forms = {
-            (a.kind, self.ideal.fingerprint(a.args[0])) for a in ctx.atoms_of("rank", "det")
-        }
+        self.forms = {self._form(a.kind, a.args[0]) for a in ctx.atoms_of("rank", "det")}
+        self.forms |= {self._form(kind, identity(m)) for kind, (m, n) in self.shapes if m == n}
+
+    def _form(self, kind: str, matrix: Poly) -> object:
+        vector = self.ideal.vector(matrix)
+        lead = fmpq(next(iter(vector.values()), 1))
+        return kind, matrix.shape, frozenset((key, c / lead) for key, c in vector.items())
 
     def _has(self, atom: Node) -> bool:
         if atom in self.atoms or atom.kind not in ("rank", "det"):
             return atom in self.atoms
         alike = (atom.kind, atom.args[0].shape) in self.shapes
-        return alike and (atom.kind, self.ideal.fingerprint(atom.args[0])) in self.forms
+        return alike and self._form(atom.kind, atom.args[0]) in self.forms
 
     def lacks(self, fact: Fact) -> int:
         atoms = atoms_in([_conclusion(fact.formula)])

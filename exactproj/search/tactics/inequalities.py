@@ -5,12 +5,14 @@ from dataclasses import replace
 from exactproj.kernel import axioms
 from exactproj.kernel.formulas import FALSE, Formula, negation, psd, zero
 from exactproj.kernel.functions import pinv
-from exactproj.kernel.terms import ONE, Poly, number, product
+from exactproj.kernel.terms import ONE, Poly, lone, number, product
 from exactproj.search.context import Context
 from exactproj.search.facts import (
     Fact,
+    assumed,
     combined,
     detach,
+    discharged,
     infer,
     psd_as,
     reversed_equation,
@@ -19,7 +21,14 @@ from exactproj.search.facts import (
 )
 from exactproj.search.order import signs
 from exactproj.search.order.evident import as_written, evident_squares, psd_from, value_of
-from exactproj.search.order.linear import forced_zeros, known_bounds, record_square, show_scalar
+from exactproj.search.order.linear import (
+    Cone,
+    bounds_from,
+    forced_zeros,
+    known_bounds,
+    record_square,
+    show_scalar,
+)
 from exactproj.search.order.sos import sum_of_squares
 from exactproj.search.order.square import Square, all_vanish
 from exactproj.search.tactics.cases import is_about_indices
@@ -130,24 +139,62 @@ def _as_squares(ctx: Context, matrix: Poly, level: int) -> Fact | None:
 
 
 def by_multiplier(ctx: Context, goal: Formula, level: int) -> Fact | None:
-    """M >= 0 if s M is a sum of squares for some s > 0."""
-    if goal.kind != "psd" or level == 2 or (ctx.asides and level < 3):
+    """M >= 0 if s M is a sum of squares for some s > 0. An s >= 0 leaves the case s = 0."""
+    if goal.kind != "psd" or (ctx.asides and level < 3):
         return None
     matrix = goal.args[0]
-    strict = [b for b in known_bounds(ctx) if b.strict and b.fact.matrix.constant() is None]
-    for bound in sorted(strict, key=lambda b: len(b.fact.matrix.atoms()))[:3]:
-        s = bound.fact.matrix
-        if level > 2:
-            scaled = _as_squares(ctx, s * matrix, level - 1)
+    strict = [b.fact.matrix for b in known_bounds(ctx) if b.strict and b.fact.matrix.atoms()]
+    factors = [
+        lone(a) for s, w in matrix.terms if len(s) + bool(w) > 1 or not matrix.is_scalar for a in s
+    ]
+    weak = [
+        f
+        for f in dict.fromkeys(factors)
+        if level > 1 and f.atoms()[0].kind != "pinv" and ctx.side(psd(f))
+    ]
+    for s in list(dict.fromkeys(weak[:2] + sorted(strict, key=lambda m: len(m.atoms()))))[
+        : 3 if level != 2 else len(weak[:2])
+    ]:
+        if level > 1:
+            scaled = _as_squares(ctx, s * matrix, max(2, level - 1))
         else:
             scaled = ctx.side(psd(s * matrix)) or psd_from(
                 ctx, s * matrix, evident_squares(ctx, s * matrix, 0)
             )
-        if bound.strict and scaled:
-            unit = signs.reciprocal(signs.nonzero(bound.strict))
-            whole = signs.product_of([bound.fact, Square(pinv(s)).fact, scaled])
-            return psd_as(whole, matrix, combined((s * pinv(s) + ONE, unit, matrix)))
+        if scaled and (sign := ctx.side(psd(s))):
+            denial = ctx.side(negation(zero(s)))
+            unit = signs.reciprocal(denial or assumed(negation(zero(s))))
+            whole = signs.product_of([sign, Square(pinv(s)).fact, scaled])
+            fact = psd_as(whole, matrix, combined((s * pinv(s) + ONE, unit, matrix)))
+            if denial:
+                return fact
+            if at_zero := ctx.supposing(zero(s), lambda inner: inner.show(goal, level - 1)):
+                return infer(goal, at_zero, discharged(negation(zero(s)), fact))
     return None
+
+
+def by_squaring(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    """Between numbers with roots: b <= a if 0 <= a and b² <= a²."""
+    if goal.kind != "psd" or not goal.args[0].is_scalar or ctx.splits > 2:
+        return None
+    value = ctx.ideal().normal(goal.args[0])[0]
+    if not any(atom.kind == "sqrt" for atom in value.atoms()) or len(value.terms) > 6:
+        return None
+    a = Poly({m: c for m, c in value.terms.items() if c > 0}, ONE, ONE)
+    b = a - value
+    if not (sign := ctx.side(psd(a), 1)):
+        return None
+    inner = ctx.fork()
+    inner.splits += 1
+    if not (squares := inner.show(psd(ctx.ideal().normal(a * a - b * b)[0]), level)):
+        return None
+    bounds = [
+        b
+        for fact in (assumed(negation(goal)), sign, inner.seal(squares))
+        for b in bounds_from(fact)
+    ]
+    clash = Cone(ctx, bounds, 2).contradiction()
+    return clash and signs.by_contradiction(goal, clash)
 
 
 def by_quadratic_form(ctx: Context, goal: Formula, level: int) -> Fact | None:
