@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from time import monotonic
 
 from exactproj.checking.alarm import DEFAULT_SECONDS, GRACE_SECONDS, Overdue, alarm
@@ -35,7 +36,8 @@ _DOUBTED = (
     ("refute", 2, 0.7),
     ("prove", 3, 0.9),
 )
-_REPAIR_SECONDS = 0.6
+_REPAIR_SECONDS = 1.0
+_turn = Lock()
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,12 @@ def decide_nth(text: Text, number: int, options: Options) -> Verdict:
 
 
 def decide(claim: Claim, document: Document, options: Options) -> Verdict:
-    """The verdict on one claim of a document."""
+    """The verdict on one claim of a document. Threads take turns, as they share the prover."""
+    with _turn:
+        return _decide(claim, document, options)
+
+
+def _decide(claim: Claim, document: Document, options: Options) -> Verdict:
     start = monotonic()
     trial = _Trial(claim, document, options)
     try:

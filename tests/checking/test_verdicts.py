@@ -1,6 +1,7 @@
 """What stands behind each verdict of `exactproj.check`."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -66,6 +67,12 @@ def test_a_fault_in_search_is_reported_and_the_run_goes_on(monkeypatch):
     (verdict,) = check(LET + "claim c: A = B", repairs=False)
     assert verdict.verdict == "refuted"
     assert "ZeroDivisionError" in repr(verdict)
+
+
+def test_threads_may_check_at_once():
+    texts = [f"{LET}claim c: inv(A B^{k}) = inv(B)^{k} inv(A)" for k in range(1, 5)]
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(check, texts))
 
 
 def test_the_time_limit_stops_a_search_that_ignores_the_clock(monkeypatch):
