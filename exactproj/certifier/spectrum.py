@@ -59,11 +59,13 @@ class _Basis:
         """A bound on ‖Yᵀ B Y - I‖ for each block Y of columns."""
         size = self.x.shape[0]
         defect = norm(self.x.column_dots(self.bx) - Limbs(np.ones((1, 1, size)), 0))
+        batches: dict[int, list[int]] = {}  # small blocks share a product, whose bound serves each
         for block in blocks:
             if len(block) > 1:
-                chosen = np.s_[:, block.start : block.stop]
-                gram = self.x[chosen].T @ self.bx[chosen]
-                defect = defect.max(norm(gram - Limbs.identity(len(block))))
+                batches.setdefault(block.start // 12, []).extend(block)
+        for columns in batches.values():
+            gram = self.x[:, columns].T @ self.bx[:, columns]
+            defect = defect.max(norm(gram - Limbs.identity(len(columns))))
         return defect
 
     def vectors(self, distance: arb) -> Vectors:

@@ -1,6 +1,6 @@
 """Fast guesses at eigenvectors and canonical pairs. Nothing here is trusted."""
 
-from itertools import pairwise
+from itertools import groupby, pairwise
 from math import isqrt
 
 import numpy as np
@@ -14,6 +14,7 @@ from exactproj.numerics.lifting import lift
 
 _CLUSTER = 2.0**-22  # across a smaller relative gap, float64 cannot find 20 bits a step
 _NOISE = 4  # a block of no more bits than this may be a repeated eigenvalue
+_BATCH = 8  # small blocks within so many columns are turned by one product
 _OVERHANG = 9  # bits
 _SLACK = 6  # bits by which the worst case of a shortened product exceeds the usual one
 
@@ -61,8 +62,8 @@ def _rotation(a: Limbs, bits: int) -> tuple[Limbs, Limbs]:
     p, q, _, r = (entry << finer for entry in a.integers())
     root = isqrt((p - r) ** 2 + 4 * q * q)
     x, y = (2 * q, r - p - root) if p > r else (p - r - root, 2 * q) if root else (1, 0)
-    length = isqrt(x * x + y * y)
-    cosine, sine = (x << shift) // length, (y << shift) // length
+    length = isqrt((x * x + y * y) << 2 * shift)
+    cosine, sine = (x << 2 * shift) // length, (y << 2 * shift) // length
     values = [(p + r - root) // 2, (p + r + root) // 2]
     return (
         Limbs.from_integers(values, (1, 2), a.exponent - finer),
@@ -92,15 +93,20 @@ def _split_blocks(
     mirrored = np.where(np.tri(size, dtype=bool), centred.digits, centred.T.digits)
     centred = Limbs(mirrored, centred.exponent)  # it was symmetric only down to its noise
     offsets, turned = [], []
-    for start, stop in pairwise(cuts):
-        if stop - start == 1:
-            continue
-        places = slice(start, stop)
-        block = centred[places, places]
-        if not block.is_zero() and block.magnitude() > floor:
-            values, turn = diagonalize(block, bits, floor)
-            offsets.append((np.s_[:, places], values))
-            turned.append((np.s_[:, places], product(basis[:, places], turn, bits + _SLACK)))
+    for _, neighbours in groupby(pairwise(cuts), key=lambda ends: ends[0] // _BATCH):
+        columns: list[int] = []
+        turns = []
+        for start, stop in neighbours:
+            block = centred[start:stop, start:stop]
+            if stop > start + 1 and not block.is_zero() and block.magnitude() > floor:
+                values, turn = diagonalize(block, bits, floor)
+                offsets.append((np.s_[:, start:stop], values))
+                places = slice(len(columns), len(columns) + stop - start)
+                turns.append(((places, places), turn))
+                columns += range(start, stop)
+        if turns:
+            together = Limbs.assemble((len(columns), len(columns)), turns)
+            turned.append((np.s_[:, columns], product(basis[:, columns], together, bits + _SLACK)))
     if not turned:
         return shifts, basis
     return (

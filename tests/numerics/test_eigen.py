@@ -43,6 +43,7 @@ tall = rng.integers(-9, 10, (14, 6))
 cycle = np.roll(np.eye(12), 1, axis=0)
 SPECTRA = {
     "order one": [[Fraction(-1, 3)]],
+    "order two, nearly equal": [[1, 2.0**-140], [2.0**-140, 1]],
     "zero": np.zeros((3, 3)),
     "random": symmetric(33),
     "wilkinson": tridiagonal(abs(np.arange(41) - 20.0)),

@@ -134,6 +134,13 @@ def test_cca_decides_zeros_ones_and_dependent_columns():
     assert "'twice'" in result.notes[0] and "zero correlation" in result.notes[1]
 
 
+@pytest.mark.parametrize("rows", [3, 4, 9])
+def test_cca_of_too_few_rows_is_all_ones(rows):
+    for _ in range(10):
+        result = cca(rng.standard_normal((rows, 2 * rows)), y=range(rows))
+        assert result.correlations.tolist() == [1] * (rows - 1)
+
+
 def test_lda():
     labels = np.arange(30) % 3
     result = lda({"g": labels, **{f"x{j}": column for j, column in enumerate(DATA.T)}}, group="g")
