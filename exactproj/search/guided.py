@@ -81,6 +81,8 @@ class Guide:
         place: Place,
     ) -> Fact:
         """Introduce the leading quantifiers and premises, and take the steps."""
+        if goal in ctx.known and not steps and not cited:
+            return ctx.known[goal]
         if (
             steps
             and isinstance(steps[0], written.Induction)

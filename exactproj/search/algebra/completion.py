@@ -112,12 +112,12 @@ class Completion(Rewriter):
                 self.retire(old)
                 self.add(old)
         self.install(rule)
-        self.work += len(self.rules) // 2
+        self.work += len(self.rules) * (1 + len(word) // 8)
         if not rule.is_scalar:
             flipped = self.alphabet.transposed(rule.terms)
             self.add(Equation(flipped, rule.cols, rule.rows, rule.once(), inference.transposed))
         for other in list(self.rules):
-            if word and any(self.trace_rule(char) for char in other.lead[0]):
+            if word and other.lead[0] and any(self.trace_rule(char) for char in other.lead[0]):
                 self.retire(other)
                 self.add(other)
             else:

@@ -42,7 +42,7 @@ class Rewriter:
         self.keys = Keys(splitter, order)
         self.rules: dict[Equation, None] = {}
         self.by_word: dict[str, tuple[Equation, ...]] = {}
-        self.lengths: list[int] = []
+        self.prefixes: set[str] = set()  # of every lead there has been, in any fork
         self.history: list[Equation] = []  # every rule with a word, retired ones too
         self.trace_rules: dict[str, Equation] = {}
         self.trace_checked: dict[str, int] = {}
@@ -55,7 +55,7 @@ class Rewriter:
         self.by_word[word] = (*self.by_word.get(word, ()), rule)
         if word:
             self.history.append(rule)
-            self.lengths = sorted({*self.lengths, len(word)})
+            self.prefixes.update(word[:k] for k in range(1, len(word) + 1))
 
     def retire(self, rule: Equation) -> None:
         del self.rules[rule]
@@ -65,15 +65,14 @@ class Rewriter:
 
     def match(self, scalars: str, word: str) -> tuple[str, str, Equation, str] | None:
         """Write the monomial as scalars · left · lead · right."""
-        lookup, size = self.by_word.get, len(word)
-        for length in self.lengths:
-            if length > size:
-                break
-            for i in range(size - length + 1):
-                if candidates := lookup(word[i : i + length]):
-                    for rule in candidates:
-                        if (rest := quotient(scalars, rule.lead[0])) is not None:
-                            return rest, word[:i], rule, word[i + length :]
+        lookup, prefixes, size = self.by_word.get, self.prefixes, len(word)
+        for i in range(size):
+            for j in range(i + 1, size + 1):
+                if (part := word[i:j]) not in prefixes:
+                    break
+                for rule in lookup(part, ()):
+                    if (rest := quotient(scalars, rule.lead[0])) is not None:
+                        return rest, word[:i], rule, word[j:]
         return None
 
     def _match_scalars(self, scalars: str, word: str) -> tuple[str, str, Equation, str] | None:
@@ -105,7 +104,7 @@ class Rewriter:
                 continue
             scalars, left, rule, right = hit
             used.append((c, scalars, left, rule, right))
-            self.work += len(rule.terms)
+            self.work += len(rule.terms) * (1 + len(left + right) // 6) + len(scalars)
             if not len(used) % 64:
                 check_clock()
             tail = iter(rule.terms.items())

@@ -58,7 +58,6 @@ def as_written(ctx: Context) -> Iterator[Square]:
 
 
 def _candidates(ctx: Context, matrix: Poly) -> Iterator[Square]:
-    yield from (Square(identity(matrix.rows), g) for g in _weights(ctx, matrix.rows))
     yield from (square for square in as_written(ctx) if square.w.cols == matrix.rows)
     for (scalars, word), c in matrix.terms.items():
         h = _signs(ctx, scalars) if c > 0 else None
@@ -67,6 +66,7 @@ def _candidates(ctx: Context, matrix: Poly) -> Iterator[Square]:
         for length in {len(word) // 2, max(0, len(word) - 1) // 2, len(word)}:
             w = spelled(word[len(word) - length :], matrix.cols)
             yield from (Square(w, g, h) for g in _weights(ctx, w.rows))
+    yield from (Square(identity(matrix.rows), g) for g in _weights(ctx, matrix.rows))
 
 
 def _signs(ctx: Context, scalars: Word) -> tuple[Fact, ...] | None:

@@ -24,9 +24,13 @@ Undo = Callable[[Fact], Fact]
 
 def complete(ctx: Context, goal: Formula, level: int) -> Fact | None:
     """An equation is tried in each order; other goals only need good normal forms."""
-    if goal.kind != "zero":
+    if goal.kind != "zero" or (
+        level < 4 and any(a.kind in ("rank", "det") for a in goal.args[0].atoms())
+    ):
         if ctx.first_time("completed", level, len(ctx.equations)):
-            ctx.ideal().complete(WORK[level] // 4)
+            return ctx.ideal().complete(
+                WORK[level] // 3, goal.args[0] if goal.kind == "zero" else None
+            )
         return None
     work = WORK[level] // (1 if ctx.first_time("completing", goal, level) and not ctx.asides else 5)
     for order in (BY_LENGTH,) if ctx.asides else (ELIMINATING, BY_LENGTH, BY_SIZE)[: level + 1]:

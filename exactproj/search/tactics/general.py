@@ -6,7 +6,7 @@ from flint import fmpq
 
 from exactproj.kernel.binders import Value
 from exactproj.kernel.formulas import FALSE, Formula, negation
-from exactproj.kernel.terms import ONE, Node, Poly, Rejected, Symbol, identity, is_size
+from exactproj.kernel.terms import ONE, Node, Poly, Rejected, Symbol, identity, is_size, lone
 from exactproj.search.context import Clause, Context, consequences
 from exactproj.search.facts import Fact, atoms_in, infer, specialised
 from exactproj.search.lemmas.instances import Instances, index_terms
@@ -28,11 +28,27 @@ def instantiate_universals(ctx: Context, goal: Formula, level: int) -> None:
             propagate(ctx, goal, 0)
         elif not ctx.asides:
             _add_instances(ctx, goal, Schema.of_universal("hypothesis", fact), {}, level)
+            for value in _variables_for(ctx, fact.formula)[: 2 * level]:
+                if ctx.first_time("instance", fact.formula, value):
+                    ctx.add(specialised(fact, Value(value)), age=1)
 
 
 def _is_over_index(universal: Formula) -> bool:
     """Whether the leading quantifiers are all over plain sizes."""
     return all(symbol.is_size and not symbol.arity for symbol in quantifiers(universal))
+
+
+def _variables_for(ctx: Context, universal: Formula) -> list[Poly]:
+    """The variables that have the shape of a quantified matrix."""
+    symbol = universal.args[0]
+    if symbol.is_size or symbol.arity:
+        return []
+    own = (a for a in atoms_in([universal], bound=True) if a.kind == "var" and a.args[0] == symbol)
+    shapes = {lone(atom).shape for atom in own}
+    found = (
+        lone(a) for a in reversed(ctx.atoms_of("var")) if not ctx.atoms[a] and not a.args[0].is_size
+    )
+    return [value for value in found if {value.shape} == shapes]
 
 
 def _indices_for(ctx: Context, universal: Formula, level: int) -> list[Poly]:

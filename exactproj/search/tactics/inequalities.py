@@ -101,7 +101,7 @@ def by_numerator(ctx: Context, goal: Formula, level: int) -> Fact | None:
         return None
     scale: list[Fact] = []
     for place, factor in enumerate(factors):
-        sign = ctx.side(psd(factor), 1)
+        sign = ctx.side(psd(factor), 1) or _by_denominator(ctx, factor, level)
         if sign is None:  # d N = d² (N / d), and d² >= 0
             below, sign = factor.atoms()[0].args[0], Square(factor).fact
             whole = product([*(fact.matrix for fact in scale), *factors[place:], numerator])
@@ -110,6 +110,12 @@ def by_numerator(ctx: Context, goal: Formula, level: int) -> Fact | None:
         scale.append(sign)
     inner = ctx.show(psd(numerator), level)
     return inner and psd_as(signs.product_of([*scale, inner]), goal.args[0], reversed_equation(gap))
+
+
+def _by_denominator(ctx: Context, reciprocal: Poly, level: int) -> Fact | None:
+    below = reciprocal.atoms()[0].args[0]
+    sign = ctx.show(psd(below), min(level, 2)) if ctx.ceiling and below.atoms() else None
+    return sign and psd_from(ctx, reciprocal, [(1, Square(reciprocal, sign))])
 
 
 def by_squares(ctx: Context, goal: Formula, level: int) -> Fact | None:

@@ -31,6 +31,9 @@ def body_at(existence: Formula, value: Value | Symbol) -> Formula:
 def by_witness(ctx: Context, goal: Formula, level: int) -> Fact | None:
     if ctx.ceiling:
         ctx.notice(goal)
+        for atom in atoms_in([goal], bound=True):
+            if atom.kind == "var" and atom.free <= goal.free:
+                ctx.notice(lone(atom))
         for tactic in (general.use_citations, general.instantiate_universals, general.propagate):
             tactic(ctx, goal, min(level, 2))
         if goal in ctx.known:
