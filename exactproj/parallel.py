@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -23,6 +24,8 @@ _GRACE_SECONDS = 0.5
 
 # A task that starts a program of its own keeps here, while that runs, a way to end it.
 when_stopped: set[Callable[[], None]] = set()
+# The working precisions of mpmath and FLINT belong to the process, so threads must take turns.
+one_at_a_time = threading.RLock()
 
 
 def add_options(parser: argparse.ArgumentParser, *, jobs: int = 1) -> None:
@@ -130,4 +133,19 @@ def _cluster(address: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler {address}: {error}") from None
     with client:  # Closing it cancels whatever it has submitted.
-        yield client.get_executor(pure=False)
+        yield _TakingTurns(client.get_executor(pure=False))
+
+
+class _TakingTurns(Executor):
+    """Dask's workers have several threads. Only one in each process runs a task of ours."""
+
+    def __init__(self, threaded: Executor) -> None:
+        self._threaded = threaded
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        return self._threaded.submit(_in_turn, partial(fn, *args, **kwargs))
+
+
+def _in_turn(task: Callable[[], T]) -> T:
+    with one_at_a_time:
+        return task()

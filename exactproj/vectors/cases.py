@@ -1,0 +1,197 @@
+"""One certified case, as the plain data that is stored: from a recipe, or from a user's inputs."""
+
+import re
+from collections.abc import Mapping
+from decimal import Context, Decimal
+from fractions import Fraction
+from itertools import pairwise
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from gmpy2 import mpq
+from numpy.typing import NDArray
+
+from exactproj.errors import InputError, NotCertified
+from exactproj.exact import Matrix, rank
+from exactproj.parallel import one_at_a_time
+from exactproj.readers import Source, read_matrix, read_table
+from exactproj.vectors.choosing import PRECISIONS, Recipe
+from exactproj.vectors.draws import Draws
+from exactproj.vectors.expected import written
+from exactproj.vectors.families import FAMILIES, Problem, Setting
+from exactproj.vectors.operations import OPERATIONS, Inputs
+
+Data = dict[str, Any]
+
+FLAGS = {
+    "planted": "Some answers were known by construction, and agree: they are under `exact`.",
+    "rank-deficient": "An input has exactly dependent columns (X and Y: once they are centred).",
+    "wide": "An input has fewer rows than columns.",
+    "generalized": "The eigenproblem has a second matrix B.",
+    "repeated-values": "Some values are equal, so only the span of their vectors is determined.",
+    "clustered": "Some vectors are compared as one subspace, their values being close or equal.",
+    "undetermined-vectors": "Some vectors are not determined at all. Their entries are null.",
+    "ill-conditioned": "A backward-stable method may get no digit of some non-zero result.",
+    "extreme-scale": "The square of the largest input overflows or underflows.",
+}
+_VECTORS, _CENTRED = ("y", "groups", "scores"), ("X", "Y")
+
+
+def pose(recipe: Recipe) -> tuple[dict[str, NDArray[Any]], Problem, str]:
+    """The inputs as float64 arrays, the problem before rounding, and how its twin differs."""
+    family = FAMILIES[recipe.operation, recipe.family]
+    size = recipe.size or family.sizes[recipe.level - 1]
+    draws = Draws(f"{recipe.seed} {recipe.operation} {recipe.family} {recipe.level}")
+    problem = family.build(Setting(recipe.operation, recipe.level, recipe.precision, size, draws))
+    inputs = {name: _rounded(exact, recipe.precision) for name, exact in problem.inputs.items()}
+    first = next(iter(inputs))
+    change = (
+        "shifted"
+        if np.any(problem.offsets != 0)
+        else "scaled"
+        if np.any(problem.units != 1)
+        else "permuted"
+    )
+    if recipe.is_twin and change == "permuted":
+        order = draws.permutation(len(inputs[first]))
+        index = np.ix_(order, order) if recipe.operation == "eigh" else order
+        inputs = {name: array[index] if array.ndim else array for name, array in inputs.items()}
+    elif recipe.is_twin:
+        plain = (np.vectorize(mpq, [object])(inputs[first]) - problem.offsets) / problem.units
+        inputs[first] = _rounded(plain, recipe.precision)
+    return inputs, problem, change
+
+
+def build(recipe: Recipe) -> Data:
+    inputs, problem, change = pose(recipe)
+    is_exact = all(np.array_equal(inputs[name], exact) for name, exact in problem.inputs.items())
+    try:
+        case = _certified(
+            recipe.id,
+            recipe.operation,
+            recipe.precision,
+            inputs,
+            problem.planted if is_exact else {},
+        )
+    except InputError as error:
+        raise NotCertified(f"{recipe.id}: {error}") from None
+    twin = {"twin": {"of": recipe.id.removesuffix("-twin"), "by": change}} if recipe.is_twin else {}
+    return {"id": recipe.id, "level": recipe.level, **twin, **case}
+
+
+def from_data(operation: str, name: str, *, precision: str = "float64", **sources: Source) -> Data:
+    """A case of your own inputs, named as in the conventions. They are rounded to `precision`."""
+    if operation not in OPERATIONS or precision not in PRECISIONS:
+        wrong = operation if precision in PRECISIONS else precision
+        raise InputError(f"{wrong!r} is none of {', '.join([*OPERATIONS, *PRECISIONS])}")
+    if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", name, re.ASCII):
+        raise InputError(f"the name {name!r} must be letters, digits, '-' and '_'")
+    wanted, optional = OPERATIONS[operation].inputs, OPERATIONS[operation].optional
+    if not set(wanted) - set(optional) <= sources.keys() <= set(wanted):
+        raise InputError(
+            f"{operation} takes the inputs {', '.join(wanted)}, not {', '.join(sources)}"
+        )
+    inputs = {key: _read(key, sources[key], precision) for key in wanted if key in sources}
+    if len({len(array) for array in inputs.values() if array.ndim}) > 1:
+        raise InputError(f"the inputs {', '.join(inputs)} must have the same number of rows")
+    suffix = "-float32" * (precision == "float32")
+    return _certified(f"{operation}/own/{name}{suffix}", operation, precision, inputs, {})
+
+
+def _read(name: str, source: Source, precision: str) -> NDArray[Any]:
+    if name == "groups":
+        table = read_table(source if isinstance(source, str | PathLike) else {name: source}, name)
+        labels = table.labels(table.names[-1])
+        return np.unique(labels, return_inverse=True)[1].astype(float)
+    try:
+        array = read_matrix([source] if name == "reliability" else source, name).to_floats()
+        with np.errstate(over="raise"):
+            array = _rounded(array, precision)
+    except (OverflowError, FloatingPointError):
+        raise InputError(f"{name} has an entry beyond the range of {precision}") from None
+    if name in _VECTORS and array.shape[1] > 1:
+        raise InputError(f"{name} must be one column, not {array.shape[1]}")
+    return (
+        array.reshape(()) if name == "reliability" else array[:, 0] if name in _VECTORS else array
+    )
+
+
+def _rounded(exact: NDArray[Any], precision: str) -> NDArray[np.float64]:
+    return exact.astype(float).astype(precision).astype(float)
+
+
+def _certified(
+    id: str, operation: str, precision: str, inputs: Inputs, planted: Mapping[str, Any]
+) -> Data:
+    about = OPERATIONS[operation]
+    with one_at_a_time:
+        found = {each.name: each for each in about.quantities(operation, inputs, precision)}
+        quantities = [found[name] for name in about.results if name in found]
+        has_vectors = any(quantity.kind == "vectors" for quantity in quantities)
+        values = list(found.get("cosines", quantities[0]).reference) if has_vectors else []
+        expected = written(quantities, values)
+    for name, answers in planted.items():
+        for answer, value in zip(answers, expected[name]["values"], strict=True):
+            if abs(Fraction(value) - Fraction(answer)) * 10**39 > abs(answer):
+                raise NotCertified(f"{id}: {name} has {value} where {answer} was planted")
+        expected[name]["exact"] = list(map(str, answers))
+    ranks = {name: _rank(name, array) for name, array in inputs.items() if array.ndim == 2}
+    spectrum = expected[quantities[0].name]["values"] if has_vectors else []
+    return {
+        "id": id,
+        "operation": operation,
+        "precision": precision,
+        "flags": _flags(inputs, precision, ranks, spectrum, expected),
+        "ranks": ranks,
+        "gap": _least_gap(spectrum),
+        "inputs": {
+            name: np.vectorize(_hexadecimal, [object])(a).tolist() for name, a in inputs.items()
+        },
+        "expected": expected,
+    }
+
+
+def _hexadecimal(x: float) -> str:
+    return re.sub(r"\.?0*p", "p", x.hex()) if x else "0x0p+0"
+
+
+def _rank(name: str, array: NDArray[Any]) -> int:
+    ones = np.ones((len(array), int(name in _CENTRED)))
+    return rank(Matrix.from_array(np.hstack([ones, array]))) - ones.shape[1]
+
+
+def _least_gap(spectrum: list[str]) -> str | None:
+    """Between distinct values, relative to the largest."""
+    values = sorted(set(map(Fraction, spectrum)))
+    if len(values) < 2:
+        return None
+    gap = min(high - low for low, high in pairwise(values)) / max(map(abs, values))
+    return f"{Context(2).divide(gap.numerator, gap.denominator):e}"
+
+
+def _flags(
+    inputs: Inputs, precision: str, ranks: dict[str, int], spectrum: list[str], expected: Data
+) -> list[str]:
+    limits = np.finfo(precision)
+    sizes = [float(abs(inputs[name]).max()) for name in ranks]
+    vectors = [quantity for quantity in expected.values() if "clusters" in quantity]
+    scalars = [quantity for quantity in expected.values() if "required" in quantity]
+    holds = {
+        "planted": any("exact" in quantity for quantity in scalars),
+        "rank-deficient": any(ranks[name] < inputs[name].shape[1] for name in ranks),
+        "wide": any(len(inputs[name]) < inputs[name].shape[1] for name in ranks),
+        "generalized": "B" in inputs and "eigenvalues" in expected,
+        "repeated-values": len(set(spectrum)) < len(spectrum),
+        "clustered": any(len(c["columns"]) > 1 for q in vectors for c in q["clusters"]),
+        "undetermined-vectors": any(None in quantity["values"][0] for quantity in vectors),
+        "ill-conditioned": any(
+            0 < abs(Decimal(value)) <= Decimal(required)
+            for quantity in scalars
+            for value, required in zip(quantity["values"], quantity["required"], strict=True)
+        ),
+        "extreme-scale": any(
+            x and not float(limits.tiny) < x * x < float(limits.max) for x in sizes
+        ),
+    }
+    return [flag for flag in FLAGS if holds[flag]]
