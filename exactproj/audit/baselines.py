@@ -1,0 +1,55 @@
+"""Known faults on record, so that CI fails only when something gets worse."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from exactproj.audit.findings import Finding, Report
+from exactproj.errors import InputError
+from exactproj.files import write_atomically
+
+FORMAT, VERSION = "exactproj-baseline", 1
+# Accurate and stable rank alike, since a change of BLAS moves results between them.
+_SEVERITY = {"accurate": 0, "stable": 0, "refused": 1, "wrong": 2}
+_DIGITS_OF_NOISE = 3
+
+Baseline = dict[tuple[str, str], tuple[int, float]]
+
+
+def save_baseline(path: str | Path, report: Report) -> None:
+    """Only what fails is listed: any other case must go on passing."""
+    faults: dict[str, dict[str, str]] = {}
+    for finding in report.findings:
+        if _SEVERITY[finding.grade]:
+            entry = f"{finding.grade} {finding.shown_digits}"
+            faults.setdefault(finding.function, {})[finding.case] = entry
+    content = {"format": FORMAT, "version": VERSION, "seed": report.seed, "faults": faults}
+    write_atomically(Path(path), json.dumps(content, indent=1) + "\n")
+
+
+def read_baseline(path: str | Path, seed: int = 0) -> Baseline:
+    try:
+        content: Any = json.loads(Path(path).read_bytes())
+        stamp = content["format"], content["version"], content["seed"]
+        known = {
+            (function, case): (_SEVERITY[entry.split()[0]], float(entry.split()[1]))
+            for function, cases in content["faults"].items()
+            for case, entry in cases.items()
+        }
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise InputError(f"{path}: is not a baseline; make one with --save-baseline") from None
+    if stamp[:2] != (FORMAT, VERSION):
+        raise InputError(f"{path}: is a baseline of version {stamp[1]}, not {VERSION}")
+    if stamp[2] != seed:
+        raise InputError(f"{path}: was made with the seed {stamp[2]}, not {seed}")
+    return known
+
+
+def worse(report: Report, baseline: Baseline) -> list[Finding]:
+    def is_worse(finding: Finding) -> bool:
+        severity, digits = baseline.get((finding.function, finding.case), (0, 0))
+        if finding.grade == "wrong" and finding.digits < digits - _DIGITS_OF_NOISE:
+            return True
+        return _SEVERITY[finding.grade] > severity
+
+    return list(filter(is_worse, report.findings))
