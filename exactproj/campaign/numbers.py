@@ -24,8 +24,8 @@ def examine(case: Case) -> str:
     case.subject = f"{operation}(*{inputs}, digits={digits}, **{options})"
     try:
         got = getattr(numerics, operation)(*inputs, digits=digits, **options).to_json()
-    except NotCertified as refusal:
-        return f"{operation} refused: {refusal}"
+    except NotCertified:
+        return f"{operation} refused"
     for name, values in scalars.items():
         texts = got[name] if isinstance(got[name], list) else [got[name]]
         if len(texts) != len(values):

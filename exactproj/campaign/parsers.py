@@ -1,6 +1,6 @@
 """Garbled files go to each parser that exactproj has. The answer must never be a traceback."""
 
-import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -13,14 +13,12 @@ from typing import NamedTuple
 from exactproj import language, readers
 from exactproj.campaign import laws
 from exactproj.campaign.cases import Case
-from exactproj.campaign.claims import proof
 from exactproj.checking import certificates
+from exactproj.checking.decision import Options, decide
 from exactproj.errors import InputError
 from exactproj.kernel import meaning
-from exactproj.kernel.certificate import VERSION
 from exactproj.kernel.terms import Rejected
 from exactproj.refuter import find_instance
-from exactproj.search.dump import dump
 
 _GUIDED = """```exactproj
 section
@@ -31,8 +29,8 @@ lemma each: q(sum(i <= k: A[i])) = sum(i <= k: q(A[i]))
 proof
     induction k
         step
-            have last: q(A[k + 1]) = tr(A[k + 1] x x') by hypothesis(x = x)  # a reason
-                = x'A[k + 1]'x
+            have last: q(A[k + 1]) = tr(A[k + 1] x x')  # a reason
+                = x'A[k + 1]'x by hypothesis(x = x)
 claim some: exists a : scalar, eig(A[1], 1) <= a
 proof
     obtain u : vector(n), l : scalar with A[1] u = l u by spectral
@@ -56,6 +54,7 @@ _MARKET = (
     "%%MatrixMarket matrix coordinate pattern general\n2 3 2\n1 1\n2 3\n",
     "%%MatrixMarket matrix array integer skew-symmetric\n3 3\n1\n2\n3\n",
 )
+_TOKEN = re.compile(rb"\w+")
 _SPLINTERS = [
     *"()[]{},;:'\"^*/+-=<>!#%.\\\n\r\t \x00019eEI−’²∀é٣\u00a0\u2028\ufeff",
     *(
@@ -91,12 +90,11 @@ def _read_table(path: Path) -> None:
 
 @cache
 def _certified() -> tuple[language.Claim, str]:
-    claim = language.parse("let X : matrix(n, p)\nclaim c: X'X >= 0", "campaign.claim").claims[0]
-    theorem = None
-    while theorem is None:  # Only a busy machine fails to prove it in time.
-        theorem = proof(claim)
-    proofs = [{"name": claim.name, "file": claim.file, "lines": dump(theorem)}]
-    return claim, json.dumps({"format": certificates.FORMAT, "version": VERSION, "proofs": proofs})
+    document = language.parse("let X : matrix(n, p)\nclaim c: tr(X'X) >= 0", "campaign.claim")
+    verdict = decide(document.claims[0], document, Options(certify=True))
+    with TemporaryDirectory() as folder:
+        certificates.write(path := Path(folder, "certificate.json"), [verdict])
+        return document.claims[0], path.read_text(encoding="utf-8")
 
 
 def _read_certificate(path: Path) -> None:
@@ -110,7 +108,7 @@ class _Format(NamedTuple):
     read: Callable[[Path], object]
 
 
-_FORMATS = (
+FORMATS = (
     _Format("claims", ".claim", laws.written, _read_claims),
     _Format("claims", ".md", lambda _: _GUIDED, _read_claims),
     _Format("certificates", ".json", lambda _: _certified()[1], _read_certificate),
@@ -120,7 +118,7 @@ _FORMATS = (
 
 
 def examine(case: Case) -> str:
-    random, kind = case.random(), _FORMATS[case.number % len(_FORMATS)]
+    random, kind = case.random(), FORMATS[case.number % len(FORMATS)]
     content = kind.sample(random).encode()
     for _ in range(random.choice((1, 1, 1, 2, 3, 6))):
         content = _garbled(content, random)
@@ -136,6 +134,11 @@ def examine(case: Case) -> str:
 
 
 def _garbled(content: bytes, random: Random) -> bytes:
+    if random.random() < 0.5 and (tokens := list(_TOKEN.finditer(content))):
+        # One word or number in place of another often leaves a file that is read to its end.
+        old = random.choice(tokens)
+        alike = [token[0] for token in tokens if token[0].isdigit() == old[0].isdigit()]
+        return content[: old.start()] + random.choice(alike) + content[old.end() :]
     start = random.randint(0, len(content))
     stop = start + random.choice((0, 0, 1, 1, 1, 2, 5, 20))
     elsewhere = random.randint(0, len(content))

@@ -2,11 +2,13 @@
 
 import json
 from fractions import Fraction
+from random import Random
 
 import pytest
 
 from exactproj.campaign import claims, run_campaign
 from exactproj.campaign.numbers import is_rounded
+from exactproj.campaign.parsers import FORMATS
 from exactproj.certifier import Precision
 from exactproj.cli import main
 from exactproj.kernel import certificate, meaning
@@ -25,7 +27,7 @@ def tally(part, count):
         ("claims", 120, {"proved", "refuted"}),
         ("certificates", 400, {"rejected by a rule", "malformed"}),
         ("numbers", 100, {f"{name} right" for name in ("eigh", "svd", "pca", "regress", "cca")}),
-        ("parsers", 500, {"claims read", "claims refused", "tables read", "tables refused"}),
+        ("parsers", 500, {f"{kind.name} {end}" for kind in FORMATS for end in ("read", "refused")}),
     ],
 )
 def test_nothing_is_found(part, count, expected):
@@ -89,3 +91,12 @@ def test_workers_give_the_same_result(capsys):
 def test_counts_must_make_sense(capsys):
     assert main(["campaign", "--claims", "-1"]) == 2
     assert "negative" in capsys.readouterr().err
+
+
+@pytest.mark.filterwarnings("ignore::exactproj.ReadingNote")
+@pytest.mark.parametrize("kind", FORMATS, ids=lambda kind: kind.suffix)
+def test_files_are_good_before_they_are_garbled(kind, tmp_path):
+    for seed in range(12):
+        path = (tmp_path / "good").with_suffix(kind.suffix)
+        path.write_bytes(kind.sample(Random(seed)).encode())
+        kind.read(path)
