@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from exactproj.kernel import meaning, syntax
 from exactproj.kernel.binders import Value, forall
-from exactproj.kernel.conditions import hoist
 from exactproj.kernel.formulas import Formula, all_of, negation
 from exactproj.kernel.terms import Rejected, Symbol
 from exactproj.language import document as written
@@ -17,6 +16,7 @@ from exactproj.search.factoring import remember_writing
 from exactproj.search.facts import Fact, conjuncts, generalised, infer, opened, specialised
 from exactproj.search.lemmas.instances import bound_by_user
 from exactproj.search.lemmas.schema import Schema
+from exactproj.search.places import Place, introduced, subjects, with_conditions
 from exactproj.search.tactics import general
 from exactproj.search.tactics.cases import induct
 from exactproj.search.tactics.functions import define_functions
@@ -35,20 +35,6 @@ class Stuck(Exception):
     goal: Formula
     step: written.Step | None
     statement: syntax.Statement | None
-
-
-@dataclass(frozen=True)
-class Place:
-    """Where a block of steps stands."""
-
-    step: written.Step | None = None
-    named: dict[str, Schema] = field(default_factory=dict)
-    given: tuple[syntax.Formula, ...] | None = ()  # as written; None where they cannot be
-    wanted: syntax.Formula | None = None
-    lines: tuple[Fact, ...] = ()  # what the steps so far have proved
-
-    def assuming(self, formula: syntax.Formula) -> Place:
-        return self if self.given is None else replace(self, given=(*self.given, formula))
 
 
 class Guide:
@@ -105,7 +91,7 @@ class Guide:
                 goal.args[0],
                 lambda c: self._block(c, goal.args[1], names, steps, cited, place),
             )
-        return self._steps(ctx, goal, steps, cited, _introduced(place) if steps else place)
+        return self._steps(ctx, goal, steps, cited, introduced(place) if steps else place)
 
     def _supposing(self, ctx: Context, premise: Formula, prove: Callable[[Context], Fact]) -> Fact:
         fact = ctx.supposing(premise, prove)
@@ -303,11 +289,7 @@ class Guide:
             reason = str(error)
         if idle := [s.name for s, _ in ctx.cited if s.name not in ctx.shared.matched]:
             reason += f"; nothing here matches {idle[0]}, so give its variables values"
-        known = place.given is not None and place.wanted is not None
-        statement = (
-            syntax.Statement(place.given or (), place.wanted) if known and place.wanted else None
-        )
-        raise Stuck(reason, ctx, goal, place.step, statement)
+        raise Stuck(reason, ctx, goal, place.step, place.statement)
 
     def _narrowly(self, ctx: Context, goal: Formula, cited: Citations, place: Place) -> Fact | None:
         """In a long proof most steps are beside the point: try with the last two and the cited."""
@@ -318,8 +300,8 @@ class Guide:
             if fact.formula not in stale:
                 narrow.state(fact)
         self._cite(narrow, cited, place)
-        fact = narrow.show(goal, 2)
-        return fact and narrow.seal(fact)
+        found = narrow.show(goal, 2)
+        return found and narrow.seal(found)
 
 
 def _keeps_shapes(schema: Schema, index: Symbol) -> bool:
@@ -332,38 +314,3 @@ def _keeps_shapes(schema: Schema, index: Symbol) -> bool:
 def _value(ctx: Context, binding: written.Binding) -> Value:
     remember_writing(ctx.shared, binding.value)
     return Value(meaning.term(binding.value), tuple(Symbol(i, True) for i in binding.indices))
-
-
-def _introduced(place: Place) -> Place:
-    """Move the goal's leading premises to what is given."""
-    match place.wanted:
-        case syntax.Quantified("forall", subject, body, bound):
-            inner = (
-                place if bound is None else place.assuming(syntax.Relation("<=", subject, bound))
-            )
-            return _introduced(replace(inner, wanted=body))
-        case syntax.Connective("=>", (premise, conclusion)):
-            return _introduced(replace(place.assuming(premise), wanted=conclusion))
-    return place
-
-
-def subjects(formula: syntax.Formula) -> list[Symbol]:
-    """The names of the leading universal quantifiers."""
-    match formula:
-        case syntax.Quantified("forall", subject, body):
-            return [meaning.symbol(subject), *subjects(body)]
-        case syntax.Connective("=>", (_, conclusion)):
-            return subjects(conclusion)
-    return []
-
-
-def with_conditions(formula: syntax.Formula) -> syntax.Formula:
-    """A step must show that the inverses which it writes exist, given its premises."""
-    match formula:
-        case syntax.Quantified("forall", _, body):
-            return replace(formula, body=with_conditions(body))
-        case syntax.Connective("=>", (premise, conclusion)):
-            return syntax.Connective("=>", (premise, with_conditions(conclusion)))
-    conditions: list[syntax.Formula] = []
-    formula = hoist(formula, conditions)
-    return syntax.Connective("and", (*dict.fromkeys(conditions), formula))

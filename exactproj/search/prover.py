@@ -80,7 +80,7 @@ class Prover:
             if entry := self.library.find(name, claim, document):
                 return self._schema(*entry)
             axiom = _citable_axioms().get(name)
-            return axiom and Schema.of_theorem(name, axiom.formula, lambda: axiom)
+            return Schema.of_theorem(name, axiom.formula, lambda: axiom) if axiom else None
 
         ctx = Context(Shared(strategy.show, lemmas, find))
         guide = Guide(HARDEST if claim.steps else LEVELS[effort])

@@ -3,9 +3,9 @@
 from exactproj.kernel.binders import FORMULAS
 from exactproj.kernel.formulas import Formula
 from exactproj.kernel.terms import Rejected
+from exactproj.notation import Notation
 from exactproj.search.budget import OutOfTime, time_limit
 from exactproj.search.context import Context, consequences
-from exactproj.search.printing import formula_text
 
 SECONDS = 0.3
 LONGEST = 600
@@ -14,6 +14,7 @@ LONGEST = 600
 def what_is_left(ctx: Context, goal: Formula) -> str:
     """The last goal in normal form, and the premises of cited facts that were not met."""
     lines = []
+    formula_text = Notation().text
     try:
         with time_limit(SECONDS):
             where, goal = ctx.shared.last or (ctx, goal)

@@ -8,7 +8,16 @@ from exactproj.kernel.formulas import FALSE, Formula, all_of, negation
 from exactproj.search.budget import check_clock
 from exactproj.search.context import HARDEST, Context, alternatives, consequences, is_literal
 from exactproj.search.facts import Fact, assumed, atoms_in, generalised, infer, opened, subject
-from exactproj.search.tactics import cases, equations, functions, general, inequalities, ranks
+from exactproj.search.tactics import (
+    cases,
+    clauses,
+    equations,
+    functions,
+    general,
+    inequalities,
+    ranks,
+    toolkit,
+)
 from exactproj.search.tactics.determinants import relate_determinants
 from exactproj.search.tactics.witnesses import by_witness
 
@@ -26,7 +35,7 @@ def _with_library(ctx: Context, goal: Formula, level: int) -> Fact | None:
     fact = _try(inner, goal, level, RANKS) if inner.atoms_of("rank") else None
     for _ in range(0 if fact else level - 1):
         known = len(inner.known)
-        general.use_library(inner, goal, level)
+        toolkit.use_library(inner, goal, level)
         if len(inner.known) > known:
             fact = _try(inner, goal, level, chain(AFTER_LEMMAS, _rounds(inner)))
         if fact or len(inner.known) == known:
@@ -72,7 +81,7 @@ UNFOLDING = (
     Stage(functions.define_functions, 1),
     Stage(general.use_citations, 1),
     Stage(general.instantiate_universals, 1),
-    Stage(general.propagate, 1),
+    Stage(clauses.propagate, 1),
 )
 INDICES = (Stage(cases.by_substitution, 1), Stage(cases.by_last_index, 1))
 RANKS = (
@@ -80,17 +89,17 @@ RANKS = (
     Stage(functions.define_functions, 1),
     Stage(equations.complete_briefly, 1),
     Stage(ranks.compare_ranks, 1),
-    Stage(general.propagate_at_sight, 1),
+    Stage(clauses.propagate_at_sight, 1),
 )
 AFTER_LEMMAS = (
     Stage(inequalities.at_sight, 1),
-    Stage(general.propagate_at_sight, 1),
+    Stage(clauses.propagate_at_sight, 1),
     Stage(functions.equal_arguments, 1),
     Stage(ranks.compare_ranks, 1),
-    Stage(general.propagate_at_sight, 1),
+    Stage(clauses.propagate_at_sight, 1),
     Stage(inequalities.tight_bounds, 1),
-    Stage(general.propagate_at_sight, 1),
-    Stage(general.propagate, 1),
+    Stage(clauses.propagate_at_sight, 1),
+    Stage(clauses.propagate, 1),
     Stage(inequalities.tight_bounds, 1),
     Stage(_backward, 1),
 )
@@ -113,7 +122,7 @@ ROUND = (
     Stage(relate_determinants, 1),
     Stage(functions.invert_positives, 2),
     Stage(equations.one_sided_inverses, 2),
-    Stage(general.propagate_at_sight, 2),
+    Stage(clauses.propagate_at_sight, 2),
 )
 DIRECT = (
     Stage(inequalities.by_numerator, 1, learns=False),
@@ -144,6 +153,8 @@ def show(ctx: Context, goal: Formula, level: int) -> Fact | None:
         return infer(goal, ctx.absurd)
     if goal is FALSE or is_literal(goal):
         return _literal(ctx, goal, level)
+    if level and not ctx.asides and (fact := clauses.by_conclusion(ctx, goal)):
+        return fact
     if (parts := consequences(goal)) is not None:
         return _each(ctx, goal, parts, level)
     if goal.kind == "implies":
@@ -193,9 +204,10 @@ def _literal(ctx: Context, goal: Formula, level: int) -> Fact | None:
     else:
         ctx.splitter.notice([goal])
         level *= not cases.is_about_indices(goal)
-    if goal.kind != "zero" or not ctx.ceiling or not level or ctx.ideals:
-        if fact := inequalities.at_sight(ctx, goal, 0):
-            return fact
+    # An equation's first try is completion, in an order of its own choosing.
+    is_first_equation = goal.kind == "zero" and ctx.ceiling and level and not ctx.ideals
+    if not is_first_equation and (fact := inequalities.at_sight(ctx, goal, 0)):
+        return fact
     for effort in range(1, level + 1):
         if not ctx.asides and effort > 1 and level == HARDEST:
             ctx.shared.last = ctx, goal

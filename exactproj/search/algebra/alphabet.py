@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
 from flint import fmpq
@@ -69,28 +70,27 @@ class Alphabet:
 
     def _weigh(self, atom: Node) -> Weights:
         if atom not in self._weights:
-            if atom.kind == "var":
-                weights = (1, 1, 1) if atom.args[0].is_size else (PLAIN, PLAIN, PLAIN)
-            elif atom.kind in ("T", "tr"):
-                weights = self._sum(map(self._weigh, atom.args))
-            elif atom.kind == "columns":
-                weights = (PLAIN, PLAIN, PLAIN)
+            if atom.kind in ("T", "tr"):
+                self._weights[atom] = self._sum(map(self._weigh, atom.args))
+            elif atom.kind in ("var", "columns"):
+                is_size = atom.kind == "var" and atom.args[0].is_size
+                self._weights[atom] = (1, 1, 1) if is_size else (PLAIN, PLAIN, PLAIN)
             else:
-                inner: Poly = atom.args[-1] if atom.kind != "eig" else atom.args[0]
-                sums = [self._sum(map(self._weigh, s + w)) for s, w in inner.terms]
-                _, size, height = (max((s[k] for s in sums), default=0) for k in range(3))
-                spread = len(sums)
-                if atom.kind in ("sin", "cos"):
-                    spread = sum(int(12 * abs(c)) + 1 + (c < 0) for c in inner.terms.values())
-                    size = spread**2 + size
-                heavy = size + spread + PLAIN
-                weights = (
-                    heavy if atom.rows is atom.cols is ONE else PLAIN,
-                    heavy,
-                    64 * (height + PLAIN) * (spread + 1),
-                )
-            self._weights[atom] = weights
+                self._weights[atom] = self._weigh_function(atom)
         return self._weights[atom]
+
+    def _weigh_function(self, atom: Node) -> Weights:
+        """A function outweighs its argument, and a multiple angle its parts."""
+        inner: Poly = atom.args[0 if atom.kind == "eig" else -1]
+        sums = [self._sum(map(self._weigh, s + w)) for s, w in inner.terms]
+        _, size, height = (max((s[k] for s in sums), default=0) for k in range(3))
+        spread = len(sums)
+        if atom.kind in ("sin", "cos"):
+            spread = sum(abs(int(12 * c)) + 1 + int(c < 0) for c in inner.terms.values())
+            size += spread**2
+        size += spread + PLAIN
+        is_scalar = atom.rows is atom.cols is ONE
+        return size if is_scalar else PLAIN, size, 64 * (height + PLAIN) * (spread + 1)
 
     @staticmethod
     def _sum(weights: Iterable[Weights]) -> Weights:
@@ -108,7 +108,7 @@ class Alphabet:
             cuts = [i + 1 for i, char in enumerate(word) if char in self.ends]
             if word[:1] in self.starts:
                 cuts.insert(0, 0)
-            loops = [self.cycle(word[a:b]) for a, b in zip(cuts, cuts[1:], strict=False)]
+            loops = [self.cycle(word[a:b]) for a, b in pairwise(cuts)]
             rest = word[: cuts[0]] + word[cuts[-1] :] if loops else word
             known = self._closed[word] = "".join(sorted(loops)), rest
         return known

@@ -179,12 +179,22 @@ class Completion(Rewriter):
             if r in self.rules and len(r.lead[1]) <= longest
         ]
         for i, first in live:
-            if i >= self.cycled and first.rows == first.cols:
-                self.schedule(len(first.lead[1]), self.traced(first))
+            if i >= self.cycled:
+                self._close_into_traces(first)
             for j, second in live:
                 if max(i, j) >= self.cycled and not (first.lead[0] or second.lead[0]):
                     self._overlap_twice(first, second, longest)
         self.cycled = len(self.history)
+
+    def _close_into_traces(self, rule: Equation) -> None:
+        """The order is not kept by turning a word, so a rule's own traces can say something new."""
+        if rule.rows == rule.cols:
+            self.schedule(len(rule.lead[1]), self.traced(rule))
+        if len(rule.lead[1]) <= 3 and len(rule.terms) <= 4 and ONE not in (rule.rows, rule.cols):
+            letters = self.alphabet.letters
+            closers = (c for c in self.normal_words(1, rule.rows) if letters[c].rows == rule.cols)
+            for char in islice(closers, MOST_CLOSERS):
+                self.schedule(len(rule.lead[1]) + 2, self.traced(self.multiple("", rule, char)))
 
     def _overlap_twice(self, first: Equation, second: Equation, longest: int) -> None:
         a, b = first.lead[1], second.lead[1]

@@ -139,7 +139,7 @@ class Splitter:
         return identity(order) - gap
 
     def cutting(self, matrix: Poly) -> list[Part]:
-        """Multiples of partitions that sum to `matrix` less its blocks, put back in their places."""
+        """Multiples of partitions that sum to `matrix` less its blocks, set in their places."""
         parts: list[Part] = []
         for (scalars, word), c in matrix.terms.items():
             done = number(c)

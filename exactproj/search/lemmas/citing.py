@@ -11,5 +11,5 @@ def cite(ctx: Context, name: str, /, **values: Poly) -> Fact | None:
     """None if the claim being proved comes before the lemma."""
     schema = ctx.shared.find(name)
     given = {key: Value(value) for key, value in values.items()}
-    law = schema and schema.instance(bound_by_user(ctx, schema, given))
+    law = schema.instance(bound_by_user(ctx, schema, given)) if schema else None
     return law and infer(law.formula.args[1], law)

@@ -20,7 +20,7 @@ Finder = tuple[frozenset[Symbol], Callable[[Values], Matches]]
 
 def index_terms(ctx: Context, oldest: int = 1) -> list[Poly]:
     """The indices that occur in the context, and the bounds of its folds."""
-    found = []
+    found: list[Poly] = []
     for atom, age in ctx.atoms.items():
         if age <= oldest:
             found += {"var": atom.args[3:], "eig": atom.args[1:]}.get(atom.kind, ())
@@ -54,7 +54,7 @@ def bound_by_user(ctx: Context, schema: Schema, given: dict[str, Value]) -> Valu
 
 
 class Instances:
-    """Match the fact's conclusions with the goal, its functions with atoms, its premises with facts."""
+    """Matches conclusions with the goal, functions with atoms, and premises with facts."""
 
     def __init__(self, ctx: Context, goal: Formula | None, oldest: int) -> None:
         self.ctx, self.oldest = ctx, oldest

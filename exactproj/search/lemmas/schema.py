@@ -112,7 +112,7 @@ def quantifiers(formula: Formula) -> Iterator[Symbol]:
 
 
 def literals(formula: Formula, asserted: bool = True) -> Iterator[tuple[Formula, bool]]:
-    """Each `zero` and `psd` outside quantifiers, and whether it is concluded rather than assumed."""
+    """Each `zero` and `psd` outside quantifiers, and whether it is a conclusion."""
     if formula.kind in ("zero", "psd"):
         yield formula, asserted
     elif formula.kind == "implies":

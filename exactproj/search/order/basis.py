@@ -137,7 +137,8 @@ class Basis:
 
     def _parts(self) -> dict[str, int]:
         """The parts of the target's own words. Their halves cost nothing."""
-        letters, parts = self.alphabet.letters, {}
+        letters = self.alphabet.letters
+        parts: dict[str, int] = {}
         rings: dict[tuple[str, int], None] = {}
         for scalars, word in self._own_monomials():
             rings[word, len(word)] = None
@@ -175,10 +176,10 @@ class Basis:
         """Products of scalar letters, with their costs."""
         letters = self.alphabet.letters
         usable = [c for c in self.chars if letters[c].rows is letters[c].cols is ONE][:MOST_SCALARS]
-        found = {}
+        found: dict[str, int] = {}
         for degree in range(5):
-            for choice in islice(combinations_with_replacement(sorted(usable), degree), 120):
-                found["".join(choice)] = self._cost("".join(choice))
+            choices = islice(combinations_with_replacement(sorted(usable), degree), 120)
+            found |= {choice: self._cost(choice) for choice in map("".join, choices)}
         for scalars, _ in (m for terms in self.goal.grid.values() for m in terms):
             for size in range(1, min(len(scalars) // 2 + 2, 5)):
                 for choice in map("".join, islice(combinations(scalars, size), 40)):

@@ -1,4 +1,4 @@
-"""The scalings and sign changes that leave a problem as it is. A sum of squares can respect them."""
+"""The scalings and sign changes that leave a problem as it is, and so its sum of squares too."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence

@@ -14,7 +14,7 @@ def pruned(goal: Vector, blocks: list[Entries]) -> list[Entries] | None:
     """Drop the rows whose diagonal nothing could cancel. None if the goal is out of reach."""
     while True:
         signs = {(key, c < 0) for key, c in goal.items()}
-        supply = set()
+        supply: set[tuple[Any, bool]] = set()
         for block in blocks:
             for (a, b), vector in block.items():
                 supply.update((key, c > 0) for key, c in vector.items())

@@ -108,7 +108,7 @@ class Cone:
             if terms or bound.strict or bound.square:
                 key = frozenset(terms.items()), bool(bound.strict), bound.square and bound.square.w
                 distinct.setdefault(key, (bound, terms))
-        self.factors = [(bound,) for bound, _ in distinct.values()]
+        self.factors: list[tuple[Bound, ...]] = [(bound,) for bound, _ in distinct.values()]
         self.vectors = [terms for _, terms in distinct.values()]
         if degree > 1:
             self._multiply(degree)

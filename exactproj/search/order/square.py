@@ -25,7 +25,7 @@ from exactproj.search.order import signs
 
 @dataclass(frozen=True)
 class Square:
-    """h W'GW, or h tr(K W'GW) if it is `traced`. G and K are psd facts, or None for the identity."""
+    """h W'GW, or h tr(K W'GW) if it is `traced`. G and K are psd facts; None is the identity."""
 
     w: Poly
     g: Fact | None = None

@@ -68,10 +68,10 @@ def relate_determinants(ctx: Context, goal: Formula, level: int) -> Fact | None:
                 ctx.add(fact, age=HARDEST)
             for scalar in (m for m in move.right if m.is_scalar):
                 ctx.notice(scalar)
-        if fact := ctx.ideal().complete(
+        if found := ctx.ideal().complete(
             WORK[1] // 4, goal.args[0] if goal.kind == "zero" else None
         ):
-            return fact
+            return found
     return None
 
 

@@ -35,7 +35,9 @@ def define_functions(ctx: Context, goal: Formula, level: int) -> None:
         if denial.formula.args[0].kind == "zero" and denial.matrix.is_scalar:
             ctx.add(signs.reciprocal(denial))
     while fresh := [atom for atom in ctx.atoms if ctx.first_time("defined", atom)]:
-        for atom in fresh:
+        if any(atom.kind in ("sin", "cos") for atom in fresh):
+            fresh += ctx.atoms_of("sin", "cos")  # a new angle may be a finer unit for the old ones
+        for atom in dict.fromkeys(fresh):
             for fact in _definitions(ctx, atom):
                 ctx.add(fact, age=HARDEST if atom.kind == "det" else ctx.atoms[atom], routine=True)
 
@@ -45,7 +47,7 @@ def _definitions(ctx: Context, atom: Node) -> Iterator[Fact]:
         yield from _pseudo_inverse(ctx, atom.args[0])
     elif atom.kind == "sqrt":
         yield given(axioms.square_root(atom.args[0]))
-    elif atom.kind in ("sin", "cos") and ctx.first_time("angle", atom.args[0]):
+    elif atom.kind in ("sin", "cos"):
         yield from _angle(ctx, atom.args[0])
     elif atom.kind == "det" and is_written_out(ctx, atom.args[0]):
         yield given(axioms.det_expansion(atom.args[0]))
@@ -71,7 +73,7 @@ def inverse_facts(ctx: Context, matrix: Poly) -> list[Fact] | None:
 
 
 def _pseudo_inverse(ctx: Context, matrix: Poly) -> Iterator[Fact]:
-    if inverse_facts(ctx, matrix) or (matrix.T != matrix and ("penrose", matrix.T) in ctx.done):
+    if inverse_facts(ctx, matrix) or (matrix != matrix.T and ("penrose", matrix.T) in ctx.done):
         return
     if matrix.is_scalar:
         if denial := ctx.side(negation(zero(matrix))):
@@ -120,9 +122,9 @@ def equal_arguments(ctx: Context, goal: Formula, level: int) -> None:
             forms += [normal] * (normal.constant() is not None or simpler)
         for form in forms:
             other = first.setdefault((atom.kind, *rest, ctx.ideal().fingerprint(form)), form)
-            if other != form and not ctx.vanishes(function(form) - function(other)):
-                if equal := ctx.vanishes(form - other):
-                    ctx.add(congruent(function, form, other, equal), age=ctx.atoms[atom])
+            is_news = other != form and not ctx.vanishes(function(form) - function(other))
+            if is_news and (equal := ctx.vanishes(form - other)):
+                ctx.add(congruent(function, form, other, equal), age=ctx.atoms[atom])
 
 
 def signs_of_atoms(ctx: Context, goal: Formula, level: int) -> None:
@@ -181,7 +183,7 @@ def _definite_forms(ctx: Context, denial: Fact) -> Iterator[Fact]:
 
 
 def unaligned_blocks(ctx: Context, goal: Formula, level: int) -> None:
-    """Where one size is cut in two ways, as by [X, Y] and [Y, X], relate the second cut to the first."""
+    """Where one size is cut in two ways, as by [X, Y] and [Y, X], relate the two cuts."""
     pieces = [atom for atom in ctx.atoms_of("columns") if not ctx.splitter.is_aligned(atom)]
     for atom in pieces:
         order, offset, width = atom.args

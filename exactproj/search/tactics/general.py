@@ -1,16 +1,15 @@
-"""Use general facts: universals, cited lemmas and the library; and draw conclusions from clauses."""
+"""Use general facts: the universals of the context, and the lemmas that a step cites."""
 
 from itertools import islice
 
-from flint import fmpq
-
 from exactproj.kernel.binders import Value
-from exactproj.kernel.formulas import FALSE, Formula, negation
-from exactproj.kernel.terms import ONE, Node, Poly, Rejected, Symbol, identity, is_size, lone
-from exactproj.search.context import Clause, Context, consequences
-from exactproj.search.facts import Fact, atoms_in, infer, specialised
+from exactproj.kernel.formulas import Formula
+from exactproj.kernel.terms import ONE, Poly, Rejected, Symbol, is_size, lone
+from exactproj.search.context import Context
+from exactproj.search.facts import atoms_in, specialised
 from exactproj.search.lemmas.instances import Instances, index_terms
-from exactproj.search.lemmas.schema import TOPICS, Schema, quantifiers
+from exactproj.search.lemmas.schema import Schema, quantifiers
+from exactproj.search.tactics.clauses import propagate
 
 MOST_CITED = 10
 
@@ -77,121 +76,3 @@ def use_citations(ctx: Context, goal: Formula | None, level: int) -> None:
     for schema, values in ctx.cited if not ctx.asides else ():
         if _add_instances(ctx, goal, schema, values, level):
             ctx.shared.matched.add(schema.name)
-
-
-def use_library(ctx: Context, goal: Formula, level: int) -> None:
-    """First the lemmas that open up one term, then those that only link the terms in sight."""
-    topics = TOPICS.intersection(atom.kind for atom in ctx.atoms)
-    schemas = [s for s in ctx.shared.lemmas().values() if _may_help(s, topics, goal)]
-    for oldest, joins, novel in (
-        (level - 2, 1, level),
-        (level - 2, 3, level // 4),
-        (level - 1, 1, 0),
-    ):
-        search, present = Instances(ctx, goal, oldest), _Present(ctx)
-        for schema in schemas:
-            allowed = novel if schema.topics else min(novel, level // 4)
-            if oldest < level - 1 or (schema.topics and len(schema.triggers) == 1):
-                found = islice(search.of(schema, {}, cited=False, joins=joins), 40 * level)
-                for fact in islice((f for f in found if present.lacks(f) <= allowed), 8 * level):
-                    ctx.add(fact, guess=True, age=oldest + 1)
-        propagate(ctx, goal, 0)
-
-
-class _Present:
-    """The functions in a context. A rank or a determinant is known by its argument, up to scale."""
-
-    def __init__(self, ctx: Context) -> None:
-        self.ideal = ctx.ideal()
-        self.atoms = set(ctx.atoms)
-        self.shapes = {(a.kind, a.args[0].shape) for a in ctx.atoms_of("rank", "det")}
-        self.forms = {self._form(a.kind, a.args[0]) for a in ctx.atoms_of("rank", "det")}
-        self.forms |= {self._form(kind, identity(m)) for kind, (m, n) in self.shapes if m == n}
-
-    def _form(self, kind: str, matrix: Poly) -> object:
-        vector = self.ideal.vector(matrix)
-        lead = fmpq(next(iter(vector.values()), 1))
-        return kind, matrix.shape, frozenset((key, c / lead) for key, c in vector.items())
-
-    def _has(self, atom: Node) -> bool:
-        if atom in self.atoms or atom.kind not in ("rank", "det"):
-            return atom in self.atoms
-        alike = (atom.kind, atom.args[0].shape) in self.shapes
-        return alike and self._form(atom.kind, atom.args[0]) in self.forms
-
-    def lacks(self, fact: Fact) -> int:
-        atoms = atoms_in([_conclusion(fact.formula)])
-        return sum(not self._has(a) for a in atoms if a.kind in TOPICS or a.kind == "pinv")
-
-
-def _may_help(schema: Schema, topics: frozenset[str], goal: Formula) -> bool:
-    if schema.topics:
-        # A fold can come out of a statement that had none, as aⁿ does from det(a I).
-        functions = schema.topics & {"rank", "det", "eig", "sqrt"}
-        return functions <= topics and bool(schema.topics & topics)
-    return goal.kind != "zero" or any(literal.kind == "zero" for literal in schema.conclusions)
-
-
-def _conclusion(formula: Formula) -> Formula:
-    return _conclusion(formula.args[1]) if formula.kind == "implies" else formula
-
-
-def propagate_at_sight(ctx: Context, goal: Formula, level: int) -> None:
-    propagate(ctx, goal, 0)
-
-
-def propagate(ctx: Context, goal: Formula, level: int) -> None:
-    """Where all the options of a clause but one are ruled out, the last one holds."""
-    for effort in range(min(level, 3) + 1):
-        progress = True
-        while progress and not ctx.absurd:
-            progress = False
-            for clause in list(ctx.clauses):
-                if effort <= max(0, level - clause.guess) and (
-                    effort == 0
-                    or ctx.first_time(
-                        "tried",
-                        clause.fact.formula,
-                        effort,
-                        level,
-                        goal if not clause.guess else None,
-                    )
-                ):
-                    progress |= _resolve(ctx, clause, effort)
-
-
-def _resolve(ctx: Context, clause: Clause, effort: int) -> bool:
-    options = clause.options
-    if any(option in ctx.known for option in options):
-        ctx.clauses.remove(clause)
-        return False
-    is_rule = clause.fact.formula.kind == "implies"
-    if is_rule and clause.guess and effort and _already_holds(ctx, options[1]):
-        ctx.clauses.remove(clause)
-        return False
-    refuted: list[Fact] = []
-    remaining: list[Formula] = []
-    for place, option in enumerate(options):
-        if len(remaining) > 1 or (place == len(options) - 1 and not remaining):
-            denial = None
-        elif is_rule and place:
-            denial = ctx.known.get(negation(option))
-        else:
-            denial = ctx.side(negation(option), effort if is_rule else min(effort, 1))
-        if denial:
-            refuted.append(denial)
-        else:
-            remaining.append(option)
-    if len(remaining) > 1:
-        return False
-    ctx.clauses.remove(clause)
-    if not remaining:
-        ctx.absurd = infer(FALSE, clause.fact)
-    else:
-        ctx.add(infer(remaining[0], clause.fact, *refuted), guess=clause.guess, age=clause.age)
-    return True
-
-
-def _already_holds(ctx: Context, formula: Formula) -> bool:
-    parts = consequences(formula) or (formula,)
-    return all(part.kind == "zero" and ctx.vanishes(part.args[0]) for part in parts)

@@ -13,7 +13,7 @@ from exactproj.search.factoring import prefixes
 from exactproj.search.facts import Fact, assumed, atoms_in, discharged, infer, opened, specialised
 from exactproj.search.lemmas.instances import index_terms
 from exactproj.search.lemmas.schema import literals
-from exactproj.search.tactics import general
+from exactproj.search.tactics import clauses, general
 
 MOST_CANDIDATES = 8
 
@@ -34,7 +34,7 @@ def by_witness(ctx: Context, goal: Formula, level: int) -> Fact | None:
         for atom in atoms_in([goal], bound=True):
             if atom.kind == "var" and atom.free <= goal.free:
                 ctx.notice(lone(atom))
-        for tactic in (general.use_citations, general.instantiate_universals, general.propagate):
+        for tactic in (general.use_citations, general.instantiate_universals, clauses.propagate):
             tactic(ctx, goal, min(level, 2))
         if goal in ctx.known:
             return ctx.known[goal]
@@ -87,12 +87,12 @@ def _size_for(ctx: Context, name: Symbol, equation: Poly) -> Iterator[Symbol]:
     """An integer that is at least 1 is a size."""
     for sign in (1, -1) if equation.is_scalar else ():
         value = variable(name) - equation.scaled(sign)
-        if name not in value.free and axioms.is_integer(value) and ctx.ceiling:
-            if positive := ctx.show(negation(psd(-value)), 2):
-                law = axioms.whole_number(value)
-                chosen = ctx.shared.fresh(name)
-                ctx.add(ctx.choose(infer(law.formula.args[1].args[1], law, positive), chosen))
-                yield chosen
+        is_solved = name not in value.free and axioms.is_integer(value)
+        if is_solved and ctx.ceiling and (positive := ctx.show(negation(psd(-value)), 2)):
+            law = axioms.whole_number(value)
+            chosen = ctx.shared.fresh(name)
+            ctx.add(ctx.choose(infer(law.formula.args[1].args[1], law, positive), chosen))
+            yield chosen
 
 
 def _solutions(unknown: Poly, equation: Poly) -> Iterator[Value]:
@@ -116,5 +116,5 @@ def _solutions(unknown: Poly, equation: Poly) -> Iterator[Value]:
         *((r.T, e.T) for e, r in prefixes(linear.T)),
     ]:
         for last, start in prefixes(rest.T):
-            if last.T == unknown and atom.args[0] not in start.free | end.free:
+            if unknown == last.T and atom.args[0] not in start.free | end.free:
                 yield Value(pinv(start.T) * constant * pinv(end))
