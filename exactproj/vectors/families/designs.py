@@ -21,7 +21,7 @@ def _posed(s: Setting, x: Exact, signals: Exact) -> Problem:
         return Problem({"X": x})
     if s.operation == "true-score":
         return Problem({"scores": x[:, 0], "reliability": np.array(mpq(s.level, 8))})
-    y = signals @ s.draws.normal(signals.shape[1], 3) + s.draws.normal(len(x), 3)
+    y = _coarse(signals @ s.draws.normal(signals.shape[1], 3) + s.draws.normal(len(x), 3))
     if s.operation == "regress":
         return Problem({"X": x, "y": y[:, 0]})
     if s.operation == "lda":
@@ -34,8 +34,13 @@ def _posed(s: Setting, x: Exact, signals: Exact) -> Problem:
     return Problem({"X": x, "Y": y})
 
 
+def _coarse(values: Exact) -> Exact:
+    """To the nearest eighth, as if measured: short numbers make short reproducers."""
+    return table(len(values), values.shape[1], lambda i, j: mpq(round(8 * values[i, j]), 8))
+
+
 def _correlated(s: Setting) -> Exact:
-    return s.draws.normal(s.rows, s.size) + s.draws.normal(s.rows, 1) / 2
+    return _coarse(2 * s.draws.normal(s.rows, s.size) + s.draws.normal(s.rows, 1))
 
 
 def _two_level(s: Setting, count: int) -> Exact:
@@ -47,7 +52,7 @@ def _two_level(s: Setting, count: int) -> Exact:
 @design(*_STATISTICS, "svd", "projector", "angles", "dissociation", "true-score")
 def random(s: Setting) -> Problem:
     """Independent entries, with nothing hard about them."""
-    x = _correlated(s)
+    x = s.draws.normal(s.rows, s.size)
     return _posed(s, x, x)
 
 
