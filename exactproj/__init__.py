@@ -14,6 +14,7 @@ _HOMES: dict[str, str] = {
     "power": "numerics",
     "true_score": "numerics",
     "covariance": "numerics",
+    "prove": "explain.api",
     "check": "checking.api",
     "derive_rotation": "checking.rotation",
     "angles": "numerics",
@@ -31,6 +32,7 @@ _HOMES: dict[str, str] = {
 if TYPE_CHECKING:
     from exactproj.checking.api import check as check
     from exactproj.checking.rotation import derive_rotation as derive_rotation
+    from exactproj.explain.api import prove as prove
     from exactproj.grading import assert_correct as assert_correct
     from exactproj.grading import compare as compare
     from exactproj.numerics import angles as angles

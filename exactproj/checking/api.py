@@ -5,7 +5,7 @@ from typing import Any
 
 from exactproj.checking.alarm import DEFAULT_SECONDS, require_timeout
 from exactproj.checking.decision import Options, decide
-from exactproj.checking.inputs import Text, check_imports, gather
+from exactproj.checking.inputs import Text, texts_of
 from exactproj.checking.verdicts import Verdicts
 from exactproj.errors import InputError
 
@@ -35,11 +35,8 @@ def check(
         texts = [Text(translate(claims, equals, assume), "<sympy>")]
     elif equals is not None or assume:
         raise InputError("`equals` and `assume` go with SymPy: in text, write `assume FORMULA`")
-    elif isinstance(claims, Path):
-        texts = gather([claims])
     else:
-        texts = [Text(claims, "<text>")]
-        check_imports(texts[0].document)
+        texts = texts_of(claims)
     options = Options(timeout, cache, certify, repairs, entrywise)
     documents = [text.document for text in texts]
     return Verdicts(decide(c, document, options) for document in documents for c in document.claims)

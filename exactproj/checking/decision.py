@@ -1,6 +1,8 @@
 """Deciding one claim: search and refutation take turns, each trying harder than before."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -49,6 +51,7 @@ class Options:
     certify: bool = False
     repairs: bool = True
     entrywise: bool = False
+    steps: bool = False  # keep the theorem of each written step, for an explanation
 
 
 def decide_nth(text: Text, number: int, options: Options) -> Verdict:
@@ -58,13 +61,22 @@ def decide_nth(text: Text, number: int, options: Options) -> Verdict:
 
 def decide(claim: Claim, document: Document, options: Options) -> Verdict:
     """The verdict on one claim of a document. Threads take turns, as they share the prover."""
+    with deciding(claim, document, options) as (verdict, _, _):
+        return verdict
+
+
+@contextmanager
+def deciding(
+    claim: Claim, document: Document, options: Options
+) -> Iterator[tuple[Verdict, Known | None, CachingProver]]:
+    """The verdict, the theorem behind it if there is one, and the use of the prover."""
     with _turn:
-        return _decide(claim, document, options)
+        trial = _Trial(claim, document, options)
+        yield _decide(trial, claim, options), trial.known, trial.prover
 
 
-def _decide(claim: Claim, document: Document, options: Options) -> Verdict:
+def _decide(trial: "_Trial", claim: Claim, options: Options) -> Verdict:
     start = monotonic()
-    trial = _Trial(claim, document, options)
     try:
         with alarm(options.timeout + GRACE_SECONDS):
             trial.run()
@@ -98,13 +110,13 @@ def _with_second_opinion(verdict: Verdict, claim: Claim, options: Options) -> Ve
 _prover = cache(CachingProver)  # One for each process: it remembers the lemmas that it has proved.
 
 
-def conditions(claim: Claim) -> tuple[str, ...]:
-    """What must exist for the claim to make sense, beyond what it assumes outright."""
+def conditions(claim: Claim) -> dict[str, Formula]:
+    """What must exist for the claim to make sense, beyond what it assumes, by its text."""
     found: list[Formula] = []
     for formula in (*claim.statement.hypotheses, claim.statement.conclusion):
         hoist(formula, found)
     stated = set(claim.statement.hypotheses)
-    return tuple(dict.fromkeys(show(_plainly(c)) for c in found if c not in stated))
+    return {show(plain): plain for c in found if c not in stated for plain in [_plainly(c)]}
 
 
 def _plainly(condition: Formula) -> Formula:
@@ -121,7 +133,7 @@ class _Trial:
 
     def __init__(self, claim: Claim, document: Document, options: Options) -> None:
         self.claim, self.document, self.options = claim, document, options
-        self.prover = _prover(options.cache, options.timeout)
+        self.prover = _prover(options.cache, options.timeout, options.steps)
         self._deadline = monotonic() + options.timeout - self.prover.uncharged_seconds
         self.verdict = Verdict(
             claim.name,
@@ -149,7 +161,9 @@ class _Trial:
     def run(self) -> None:
         claim = self.claim
         hypotheses = tuple(map(show, claim.statement.hypotheses))
-        self.verdict = replace(self.verdict, hypotheses=hypotheses, conditions=conditions(claim))
+        self.verdict = replace(
+            self.verdict, hypotheses=hypotheses, conditions=(*conditions(claim),)
+        )
         if found := self.prover.known(claim):
             self._accept(found)
         turns = _DOUBTED if claim.keyword == "refute" else _GUIDED if claim.steps else _PLAIN

@@ -47,6 +47,15 @@ def gather(paths: Iterable[str | Path]) -> list[Text]:
     return list(texts.values())
 
 
+def texts_of(claims: str | Path) -> list[Text]:
+    """In Python, a string is the claims themselves."""
+    if isinstance(claims, Path):
+        return gather([claims])
+    text = Text(claims, "<text>")
+    check_imports(text.document)
+    return [text]
+
+
 def load(file: str, may_be_prose: bool) -> Text | None:
     """None for Markdown with no claims, if that is allowed."""
     if file == "-":

@@ -11,7 +11,8 @@ from exactproj.checking.alarm import GRACE_SECONDS, Overdue, alarm
 from exactproj.checking.cache import Cache, fingerprint
 from exactproj.checking.pieces import Certificate, Piece, Replayer, lemma_keys
 from exactproj.kernel.certificate import check
-from exactproj.kernel.rules import Theorem
+from exactproj.kernel.formulas import TRUE
+from exactproj.kernel.rules import RULES, Theorem, follows
 from exactproj.kernel.terms import Rejected
 from exactproj.language import Claim, Document
 from exactproj.search.budget import clock_stopped
@@ -27,11 +28,13 @@ class Known(NamedTuple):
 class CachingProver(Prover):
     """A cited claim is a claim of its own: its time is not charged to the one that cites it."""
 
-    def __init__(self, folder: Path | None, timeout: float) -> None:
+    def __init__(self, folder: Path | None, timeout: float, keeps_steps: bool = False) -> None:
         super().__init__(recall=self._recall)
         self.cache = Cache(folder) if folder else None
         self.timeout = timeout
+        self.keeps_steps = keeps_steps
         self.uncharged_seconds = 0.0
+        self._stepwise: dict[str, Known] = {}  # by fingerprint
         self._cited: dict[str, Known] = {}  # by fingerprint
         self._pieces: dict[str, Piece] = {}
         self._keys: dict[Theorem, str] = {}
@@ -52,7 +55,7 @@ class CachingProver(Prover):
             return self._prove_cited(claim, document)
         self._is_busy = True
         try:
-            return super().prove(claim, document, seconds, effort)
+            return self._with_steps_kept(claim, super().prove(claim, document, seconds, effort))
         finally:
             self._is_busy = False
 
@@ -61,7 +64,29 @@ class CachingProver(Prover):
             proof = super().prove(claim, document, self.timeout)
             self._cited[fingerprint(claim)] = known = Known(proof.theorem, tuple(proof.lemmas))
             self.keep(claim, known)
+        return self._with_steps_kept(claim, proof)
+
+    def _with_steps_kept(self, claim: Claim, proof: Proof) -> Proof:
+        """A certificate leaves out the written steps that it does not need. A reader wants all."""
+        if self.keeps_steps and claim.steps:
+            main = RULES[proof.theorem.rule](*proof.theorem.args)  # a copy is not cut as a lemma
+            bundle = follows(TRUE, main, *(theorem for _, theorem in proof.steps))
+            cited = (self.names[t] for t in ancestry(bundle, self.names) if t in self.names)
+            known = self._stepwise[fingerprint(claim)] = Known(bundle, tuple(cited))
+            if self.cache:
+                key, pieces = self.certificate(bundle)
+                self.cache.keep(f"{fingerprint(claim)}-steps", key, known.lemmas, pieces)
         return proof
+
+    def stepwise(self, claim: Claim, document: Document) -> Known:
+        """A theorem whose premises are the claim's, and then its written steps', innermost first."""
+        claim_print = fingerprint(claim)
+        if claim_print not in self._stepwise:
+            if self.cache and (entry := self.cache.entry(f"{claim_print}-steps")):
+                with suppress(Rejected, Overdue):
+                    return Known(self._replayer.theorem(entry[0]), entry[1])
+            self.prove(claim, document, self.timeout)
+        return self._stepwise[claim_print]
 
     def known(self, claim: Claim) -> Known | None:
         """A proof from before: of a cited claim, or from the cache through the kernel."""

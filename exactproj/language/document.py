@@ -29,7 +29,7 @@ class Citation:
 class Step:
     line: int
     text: str
-    comment: str
+    comment: str  # one line for each line of the text
 
 
 @dataclass(frozen=True)

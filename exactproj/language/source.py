@@ -113,7 +113,7 @@ class Source:
             self.words += words
             code = line.code.removesuffix(comment).rstrip()
             passage.lines.append(" " * max(indent - passage.indent, 0) + code.lstrip())
-            passage.comments += comments
+            passage.comments.append(" ".join(comments))
             comments = []
             brackets += sum(map(code.count, _OPENING)) - sum(map(code.count, _CLOSING))
         self._close(passage)

@@ -60,7 +60,7 @@ class Proof:
     ) -> Step | None:
         parser = Parser(self.source, passage, scope)
         self.elaborator.begin(scope)
-        common = passage.line, passage.text, " ".join(passage.comments)
+        common = passage.line, passage.text, "\n".join(passage.comments).rstrip()
         step: Step | None = None
         if parser.take("def"):
             define(parser, self.elaborator, scope, in_proof=True)

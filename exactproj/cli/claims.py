@@ -1,0 +1,101 @@
+"""The options and the work that every command on files of claims shares."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from exactproj import parallel
+from exactproj.checking.alarm import DEFAULT_SECONDS, require_timeout
+from exactproj.checking.cache import default_folder
+from exactproj.checking.inputs import Text, gather
+
+if TYPE_CHECKING:
+    from exactproj.checking.decision import Options
+    from exactproj.checking.verdicts import Verdict
+    from exactproj.explain.accounts import Explanation
+
+T = TypeVar("T")
+Wanted = Callable[[str], bool]
+
+_MOST_JOBS_UNASKED = 4  # for the shipped proofs; more would only repeat each other's lemmas
+_FEW_CLAIMS = 20  # are done before a worker has started
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="a .claim or Markdown file, a folder, or - (default: the shipped proofs)",
+    )
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=DEFAULT_SECONDS,
+        metavar="SECONDS",
+        help="for each claim (default %(default)g)",
+    )
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor keep old proofs")
+    parallel.add_options(parser)
+    parser.set_defaults(jobs=None)
+
+
+def paths(arguments: argparse.Namespace) -> list[str]:
+    from exactproj.search.library import shipped_folder
+
+    folder = shipped_folder()
+    shipped = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
+    return arguments.paths or [str(shipped)]
+
+
+def texts(arguments: argparse.Namespace) -> list[Text]:
+    require_timeout(arguments.timeout)
+    return gather(paths(arguments))
+
+
+def decided(
+    files: Sequence[Text], arguments: argparse.Namespace, wanted: Wanted = bool, **choices: bool
+) -> Iterator[Verdict]:
+    from exactproj.checking.decision import decide_nth
+
+    return _each(decide_nth, files, arguments, wanted, choices)
+
+
+def explained(
+    files: Sequence[Text], arguments: argparse.Namespace, wanted: Wanted = bool, **choices: bool
+) -> Iterator[Explanation]:
+    from exactproj.explain.accounts import explain_nth
+
+    return _each(explain_nth, files, arguments, wanted, choices)
+
+
+def _each(
+    task: Callable[[Text, int, Options], T],
+    files: Sequence[Text],
+    arguments: argparse.Namespace,
+    wanted: Wanted,
+    choices: dict[str, bool],
+) -> Iterator[T]:
+    """The task's result for each claim whose name is wanted, in order."""
+    from exactproj.checking.decision import Options
+
+    options = Options(
+        arguments.timeout, None if arguments.no_cache else default_folder(), **choices
+    )
+    places = [
+        (text, number, options)
+        for text in files
+        for number, claim in enumerate(text.document.claims)
+        if wanted(claim.name)
+    ]
+    jobs = arguments.jobs
+    if jobs is None:
+        is_small = arguments.paths or len(places) <= _FEW_CLAIMS
+        jobs = 1 if is_small else min(os.cpu_count() or 1, _MOST_JOBS_UNASKED)
+    if places:
+        with parallel.executor(jobs, arguments.scheduler) as pool:
+            yield from pool.map(task, *zip(*places, strict=True))

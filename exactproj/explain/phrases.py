@@ -1,0 +1,67 @@
+"""What the LaTeX and HTML writers share: a phrase is words, mathematics and links."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+
+from exactproj.explain.lines import Chain, Cited, Comment, Link, Phrase, Reference, Value
+from exactproj.notation.latex import Math, Typesetter, matrix, number
+
+_SYMBOL = re.compile(r"(?m)^[ >]*(?:def|let) +(\w+)[^#\n]*# *\$([^$\n]+)\$ *$")
+
+
+def symbols(text: str) -> dict[str, str]:
+    """A comment `# $R^2$` at the end of a `def` or `let` says how its name is typeset."""
+    return dict(_SYMBOL.findall(text))
+
+
+class Writer(ABC):
+    def __init__(self, names: Mapping[str, str]) -> None:
+        self.typesetter = Typesetter(names)
+
+    @abstractmethod
+    def words(self, text: str) -> str: ...
+    @abstractmethod
+    def math(self, pieces: list[str], is_small: bool) -> str: ...
+    @abstractmethod
+    def reference(self, label: str) -> str: ...
+    @abstractmethod
+    def cited(self, name: str) -> str: ...
+    @abstractmethod
+    def comment(self, text: str) -> str: ...
+    @abstractmethod
+    def chain(self, chain: Chain) -> str: ...
+
+    def phrase(self, parts: Phrase, *, is_small: bool = False) -> str:
+        return "".join(self._part(part, is_small) for part in parts)
+
+    def link(self, link: Link) -> str:
+        return self.math(list(self.typesetter.terms(link.expr, link.sign)), False)
+
+    def _part(self, part: object, is_small: bool) -> str:
+        match part:
+            case str():
+                return self.words(part)
+            case Reference(label):
+                return self.reference(label)
+            case Cited(name):
+                return self.cited(name)
+            case Comment(text):
+                return self.comment(text)
+            case Chain():
+                return self.chain(part)
+        pieces = self._value(part) if isinstance(part, Value) else self.typesetter.pieces(part)  # type: ignore[arg-type]
+        runs = groupby(pieces, key=lambda piece: isinstance(piece, Math))
+        return "".join(
+            self.math(list(run), is_small) if is_math else self.words("".join(run))
+            for is_math, run in runs
+        )
+
+    def _value(self, value: Value) -> Iterator[str]:
+        rows = [[value.entries]] if isinstance(value.entries, str) else value.entries
+        cells = [list(map(number, row)) for row in rows]
+        yield from self.typesetter.terms(value.expr)
+        yield Math("{} = " + (cells[0][0] if len(rows) == len(rows[0]) == 1 else matrix(cells)))

@@ -1,0 +1,78 @@
+"""A claim as a textbook would state it, and a counterexample as one would work it out."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from exactproj.checking.decision import conditions
+from exactproj.explain.accounts import Explanation
+from exactproj.explain.glossary import abbreviations, definitions
+from exactproj.explain.goals import conjuncts
+from exactproj.explain.lines import Cited, Phrase, Value, joined
+from exactproj.kernel.syntax import Connective, Size, Variable
+from exactproj.language import Claim
+from exactproj.language.sizes import ONE
+from exactproj.notation.latex import Shape, chained
+from exactproj.refuter import Instance
+
+
+class Wording(NamedTuple):
+    """`setting` and `opening` are sentences, and the `conclusions` hold together."""
+
+    setting: list[Phrase]
+    opening: Phrase
+    conclusions: list[Phrase]
+
+
+def wording(claim: Claim) -> Wording:
+    hypotheses, conclusion = claim.statement.hypotheses, claim.statement.conclusion
+    variables = [v for v in claim.variables if isinstance(v, Variable)]
+    groups = groupby(variables, key=lambda v: (v.rows, v.cols))
+    uses = abbreviations(*hypotheses, conclusion).values()
+    sentences: dict[str, Phrase] = {
+        "Let ": joined(_declared(list(group)) for _, group in groups),
+        "Put ": definitions(uses),
+        "Assume that ": joined((h,) for h in (*hypotheses, *conditions(claim).values())),
+    }
+    setting = [(word, *rest, ".") for word, rest in sentences.items() if rest]
+    opening: Phrase = ("Then",) if setting else ()
+    if isinstance(conclusion, Connective) and conclusion.word == "=>":
+        opening, conclusion = ("If ", conclusion.args[0], ", then"), conclusion.args[1]
+    runs = chained(tuple(conjuncts(conclusion)))
+    return Wording(setting, opening, [(Connective("and", run),) for run in runs or [()]])
+
+
+def _declared(group: list[Variable]) -> Phrase:
+    names = joined(((variable,) for variable in group), ", ")
+    rows, cols = group[0].rows, group[0].cols
+    return (*names, " be real") if rows == cols == ONE else (*names, " be ", Shape(rows, cols))
+
+
+def footing(explanation: Explanation) -> Phrase:
+    """What the proof rests on."""
+    lemmas = joined((Cited(name),) for name in explanation.lemmas)
+    rules = ", ".join(("the laws of matrix algebra", *explanation.rules))
+    return *(("It uses ", *lemmas, ". ") if lemmas else ()), f"Trusted rules: {rules}."
+
+
+def worked(instance: Instance) -> Iterator[Phrase]:
+    """The values, and then each relation that decides the claim, with both sides computed."""
+    if values := {**{n: str(size) for n, size in instance.dims.items()}, **instance.values}:
+        yield "Take ", *joined((Value(Size(n), value),) for n, value in values.items()), "."
+    if instance.horizon:
+        yield (
+            f"Each family that no recurrence defines is constant from index {instance.horizon}.",
+        )
+    for (formula, wanted, scope), sides, witnesses in (
+        (item.goal, item.sides, item.witnesses) for item in instance.evidence
+    ):
+        given = {**{index.name: str(index.value) for index in scope}, **witnesses}
+        chosen = joined((Value(Size(name), value),) for name, value in given.items())
+        computed = joined((Value(side, value),) for side, value in sides)
+        yield (
+            *(("With ", *chosen, ", ") if chosen else ("Then ",)),
+            *((*computed, ", so ") if computed else ()),
+            f"it is {'true' if wanted else 'false'} that ",
+            formula,
+            ".",
+        )

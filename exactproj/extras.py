@@ -1,0 +1,18 @@
+"""Optional dependencies."""
+
+from importlib.util import find_spec
+
+from exactproj.errors import InputError
+
+MODULES = {
+    "plots": ("matplotlib",),
+    "book": ("jinja2", "math_core", "matplotlib", "mdit_py_plugins", "ziamath"),
+}
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    if missing := [name for name in MODULES[extra] if find_spec(name) is None]:
+        raise InputError(
+            f"{purpose} needs {', '.join(missing)}\n"
+            f'hint: in the folder of exactproj, run: pip install ".[{extra}]"'
+        )

@@ -1,0 +1,32 @@
+"""Cut a matrix of the kernel into the blocks that it was built from."""
+
+from functools import cmp_to_key
+from itertools import pairwise
+
+from exactproj.kernel.functions import selectors
+from exactproj.kernel.terms import Node, Poly, is_natural, is_size, number
+
+
+def grid(matrix: Poly) -> list[list[Poly]] | None:
+    """None unless there are several blocks, and each term lies within them."""
+    rows, cols = _cuts(matrix), _cuts(matrix.T)
+    if not rows or not cols or len(rows) == len(cols) == 1:
+        return None
+    return [[row.T * matrix * col for col in cols] for row in rows]
+
+
+def _cuts(matrix: Poly) -> list[Poly] | None:
+    """The selectors of the block rows."""
+    firsts = {word[0] for _, word in matrix.terms if word}
+    pieces = [letter.args for letter in firsts if letter.kind == "columns"]
+    if pieces and not all(map(is_selector, firsts)):
+        return None
+    edges = {number(0), matrix.rows}
+    edges.update(edge for _, offset, width in pieces for edge in (offset, offset + width))
+    ordered = sorted(edges, key=cmp_to_key(lambda a, b: 1 if is_natural(a - b) else -1))
+    widths = [high - low for low, high in pairwise(ordered)]
+    return selectors(widths) if all(map(is_size, widths)) else None
+
+
+def is_selector(letter: Node) -> bool:
+    return bool((letter.args[0] if letter.kind == "T" else letter).kind == "columns")
