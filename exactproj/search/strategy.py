@@ -153,7 +153,7 @@ def show(ctx: Context, goal: Formula, level: int) -> Fact | None:
         return infer(goal, ctx.absurd)
     if goal is FALSE or is_literal(goal):
         return _literal(ctx, goal, level)
-    if level and not ctx.asides and (fact := clauses.by_conclusion(ctx, goal)):
+    if level and not ctx.asides and (fact := clauses.by_logic(ctx, goal)):
         return fact
     if (parts := consequences(goal)) is not None:
         return _each(ctx, goal, parts, level)

@@ -1,17 +1,59 @@
 """Draw conclusions from implications and alternatives."""
 
+from collections.abc import Iterator
+from itertools import product
+
+from exactproj.kernel import rules
 from exactproj.kernel.formulas import FALSE, Formula, negation
+from exactproj.kernel.terms import ONE, Rejected
 from exactproj.search.context import Clause, Context, consequences
-from exactproj.search.facts import Fact, infer
+from exactproj.search.facts import Fact, assumed, combined, discharged, infer
+
+MOST_CLAUSES = 24
 
 
-def by_conclusion(ctx: Context, goal: Formula) -> Fact | None:
-    """A compound goal that is word for word the conclusion of a clause is not taken apart."""
-    for clause in [c for c in ctx.clauses if goal in c.options]:
-        denials = [ctx.side(negation(option), 1) for option in clause.options if option is not goal]
-        if all(denials):
-            return infer(goal, clause.fact, *filter(None, denials))
-    return None
+def by_logic(ctx: Context, goal: Formula) -> Fact | None:
+    """From the stated clauses by the connectives alone, given the literals that hold at sight."""
+    facts = [clause.fact for clause in ctx.clauses if not clause.guess][-MOST_CLAUSES:]
+    leaves = dict.fromkeys(leaf for fact in facts for leaf in _leaves(fact.formula))
+    if leaves.keys().isdisjoint(_leaves(goal)):
+        return None
+    for leaf in leaves | dict.fromkeys(_leaves(goal)):
+        facts += filter(None, [ctx.side(leaf) or ctx.side(negation(leaf))])
+    facts += _equivalent_equations(ctx, [*leaves], [*_leaves(goal)])
+    if not _entails(facts, goal):
+        return None
+    for fact in facts.copy():  # so that the proof rests on no lemma that it does not need
+        if _entails(fewer := [other for other in facts if other is not fact], goal):
+            facts = fewer
+    return infer(goal, *facts)
+
+
+def _leaves(formula: Formula) -> Iterator[Formula]:
+    if formula.kind in ("zero", "psd", "forall"):
+        yield formula
+    else:
+        for part in formula.args:
+            yield from _leaves(part)
+
+
+def _equivalent_equations(
+    ctx: Context, these: list[Formula], those: list[Formula]
+) -> Iterator[Fact]:
+    for p, q in product(these, those):
+        if p is not q and p.kind == q.kind == "zero" and p.args[0].shape == q.args[0].shape:
+            for sign in (ONE, -ONE):
+                if gap := ctx.vanishes(q.args[0] - sign * p.args[0]):
+                    yield discharged(p, combined(gap, (sign, assumed(p), ONE)))
+                    yield discharged(q, combined((-sign, gap, ONE), (sign, assumed(q), ONE)))
+
+
+def _entails(facts: list[Fact], goal: Formula) -> bool:
+    try:
+        rules.follows(goal, *(rules.assume(fact.formula) for fact in facts))
+    except Rejected:
+        return False
+    return True
 
 
 def propagate_at_sight(ctx: Context, goal: Formula, level: int) -> None:
