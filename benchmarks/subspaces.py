@@ -1,4 +1,4 @@
-"""The subspace library against SymPy matrices, and `angles` against Arb.
+"""The subspace library against SymPy matrices.
 
 Run: python benchmarks/subspaces.py. One thread, fresh random inputs, CPU seconds.
 """
@@ -9,15 +9,11 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import time
 
-import mpmath
 import numpy as np
 import sympy
-from flint import acb_mat, arb_mat, ctx
 
-from exactproj import angles
 from exactproj import subspaces as ss
 
-DIGITS = 50
 random = np.random.default_rng()
 
 
@@ -49,18 +45,6 @@ def sympy_by_gram_matrices(a, b):
     return [m.trace(), m.rows - m.trace(), (sympy.eye(m.rows) - m).det(), m.det()]
 
 
-def arb_angles(a, b):
-    """Angles and unnormalised bases from the eigenvectors of Bxy Byx, as mpmath numbers."""
-    with ctx.workdps(DIGITS + 15), mpmath.workdps(DIGITS):
-        x, y = arb_mat(a.tolist()), arb_mat(b.tolist())
-        cross = x.transpose() * y
-        byx = (y.transpose() * y).solve(cross.transpose())
-        values, vectors = acb_mat((x.transpose() * x).solve(cross * byx)).eig(right=True)
-        bases = x * vectors.real, y * (byx * vectors.real)
-        found = sorted(mpmath.mpf(value.real.sqrt().acos().mid()) for value in values)
-        return found, [[mpmath.mpf(entry.mid()) for entry in basis.entries()] for basis in bases]
-
-
 def row(task, ours, peer="", theirs=None):
     against = "| | |" if theirs is None else f"| {theirs:.3g} | {theirs / ours:.0f}x |"
     print(f"| {task} | {ours:.3g} | {peer} {against}", flush=True)
@@ -80,13 +64,6 @@ def main():
     for rows in (10_000, 100_000):
         ours, _ = timed(coefficients, *random.normal(size=(2, rows, 10)))
         row(f"all coefficients, {rows:,} × (10 + 10) floats", ours)
-    for columns in (50, 100):
-        a, b = random.normal(size=(2, 3 * columns, columns))
-        ours, found = timed(lambda a, b: angles(a, b, digits=DIGITS), a, b, repeats=3)
-        theirs, (expected, _) = timed(arb_angles, a, b)
-        assert abs(found.angles - expected).max() < 1e-45
-        task = f"angles and bases, {DIGITS} digits, {len(a)} × ({columns} + {columns})"
-        row(task, ours, "Arb", theirs)
 
 
 if __name__ == "__main__":
