@@ -36,12 +36,14 @@ def read_baseline(path: str | Path, seed: int = 0) -> Baseline:
             for function, cases in content["faults"].items()
             for case, entry in cases.items()
         }
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: is not JSON: {error}") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{path}: is not a baseline; make one with --save-baseline") from None
     if stamp[:2] != (FORMAT, VERSION):
-        raise InputError(f"{path}: is a baseline of version {stamp[1]}, not {VERSION}")
+        raise InputError(f"{path}: has the format {stamp[:2]}, not {(FORMAT, VERSION)}")
     if stamp[2] != seed:
-        raise InputError(f"{path}: was made with the seed {stamp[2]}, not {seed}")
+        raise InputError(f"{path}: was made with the seed {stamp[2]!r}, not {seed}")
     return known
 
 
