@@ -15,7 +15,7 @@ from exactproj.refuter import Instance, find_counterexample
 from exactproj.search.library import shipped_folder
 from exactproj.search.prover import Prover, Unproved
 
-_SECONDS = 0.05
+_SECONDS = 0.15
 _prover = cache(Prover)
 
 

@@ -48,9 +48,17 @@ def _narrow(flat: Flat, literals: Sequence[Goal], hints: list[fmpq_mat]) -> Flat
     at_most_zero: list[tuple[fmpq_mat, bool]] = []
     for goal in literals:
         compared = comparison(goal.formula, goal.wanted)
-        if compared is None or degree(flat.world, compared[1], goal.scope, flat.shapes) > 2:
+        if compared is None:
             continue
-        sign, forms = compared[0], flat.quadratic_forms((compared[1], goal.scope))
+        sign, placed = compared[0], (compared[1], goal.scope)
+        bound = degree(flat.world, *placed, flat.shapes)
+        if bound > 2 or (bound < 2 and sign == "="):
+            continue
+        if bound < 2 and sign == "!=":
+            if not any(any(flat.evaluate([placed], corner)) for corner in flat.corners()):
+                return None
+            continue
+        forms = flat.quadratic_forms(placed)
         if sign == "!=":
             if not any(forms):
                 return None

@@ -1,7 +1,6 @@
 """The ways in which a formula can be true or false, each a list of simple requirements."""
 
-from collections.abc import Iterator, Sequence
-from random import Random
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from exactproj.kernel.syntax import (
@@ -12,9 +11,8 @@ from exactproj.kernel.syntax import (
     Property,
     Quantified,
     Relation,
-    Size,
 )
-from exactproj.refuter.world import NO_HORIZON, Index, Scope, World
+from exactproj.refuter.world import Scope, World
 
 _SIGNS = {"psd": ">=", "nonnegative": ">=", "pd": ">", "positive": ">", "nonzero": "!="}
 _OPPOSITES = {"=": "!=", "!=": "=", ">=": "not >=", ">": "not >"}
@@ -106,24 +104,3 @@ def branches(world: World, goals: Sequence[Goal], most: int) -> list[list[Goal]]
             return None
         found = [before + way for before in found for way in ways]
     return found
-
-
-def some_branch(world: World, goals: Sequence[Goal], random: Random) -> Iterator[Goal]:
-    """Literals to aim at. The subject of an `exists` to be met becomes one more variable."""
-    for goal in goals:
-        formula, wanted, scope = goal
-        choices = options(world, goal)
-        if choices is None and isinstance(formula, Quantified):
-            subject, body = formula.subject, formula.body
-            if is_existential(formula, wanted):
-                choices = [[Goal(body, wanted, scope)]]
-            elif world.obeys(formula):
-                continue
-            elif isinstance(subject, Size) and not subject.indices and world.horizon < NO_HORIZON:
-                indices = [Index(subject.name, i + 1) for i in range(world.horizon)]
-                choices = [[Goal(body, wanted, (*scope, index)) for index in indices]]
-        if choices:
-            option = choices[0] if len(choices) == 1 else random.choice(choices)
-            yield from some_branch(world, option, random)
-        else:
-            yield goal

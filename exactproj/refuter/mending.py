@@ -7,61 +7,18 @@ from functools import cached_property
 from flint import arb_mat, fmpq_mat
 
 from exactproj.kernel.syntax import Apply, Expr, Number, Property, Quantified, Relation, Variable
+from exactproj.refuter.aims import trait
 from exactproj.refuter.curves import CURVED, curve, stops
 from exactproj.refuter.irrationals import as_matrix
 from exactproj.refuter.linear import Flat, Placed, Shapes, degree, variables
 from exactproj.refuter.literals import Goal, comparison, equation, minus
 from exactproj.refuter.logic import met
 from exactproj.refuter.matrices import Unknown, is_zero, join, rational, shape
-from exactproj.refuter.sampling import SIGNS, SMALL, Sampler
-from exactproj.refuter.sizing import FULL_RANK
+from exactproj.refuter.sampling import FULL_RANK, SIGNS, SMALL, Sampler
 from exactproj.refuter.trees import bare
 from exactproj.refuter.world import Key, World
 
-_ALIASES = {"positive": "pd", "nonnegative": "psd", ">": "pd", ">=": "psd", "!=": "nonzero"}
 _TARGET = "the target"  # No variable of a claim can have this name.
-
-
-def trait(literal: Goal) -> tuple[Variable, str] | None:
-    """A property of one variable that the literal asks for, and that can be built in."""
-    formula, wanted, _ = literal
-    if not wanted:
-        return None
-    if isinstance(formula, Property):
-        subject = bare(formula.subject)
-        if isinstance(subject, Variable):
-            return subject, _ALIASES.get(formula.name, formula.name)
-    if isinstance(formula, Relation):
-        left, right = bare(formula.left), bare(formula.right)
-        mirrored = (
-            formula.sign.replace("<", ">")
-            if "<" in formula.sign
-            else formula.sign.replace(">", "<")
-        )
-        return _written_trait(formula.sign, left, right) or _written_trait(mirrored, right, left)
-    return None
-
-
-def _written_trait(sign: str, left: Expr, right: Expr) -> tuple[Variable, str] | None:
-    constant = right.function if isinstance(right, Apply) else getattr(right, "value", None)
-    match sign, left:
-        case ">" | ">=" | "!=", Variable() as a if constant in ("zeros", 0):
-            return a, _ALIASES[sign]
-        case "=", Apply("'", (Variable() as a,)) if right in (a, Apply("neg", (a,))):
-            return a, "symmetric" if right == a else "skew"
-        case "=", Apply("*" | "^", (Variable() as a, b)) if right == a:
-            return (a, "idempotent") if b == a or getattr(b, "value", None) == 2 else None
-        case "=", Apply("*", (Apply("'", (Variable() as a,)), b)) if a == b and constant in (
-            "I",
-            1,
-        ):
-            return a, "isometry"
-        case "=", Apply("*", (b, Apply("'", (Variable() as a,)))) if a == b and constant in (
-            "I",
-            1,
-        ):
-            return a, "coisometry"
-    return None
 
 
 class Mender:
@@ -156,9 +113,9 @@ class Mender:
                 return True
         if ">" not in sign:
             return False
-        if self.random.random() < 0.7 and (rows == 1 or sign in _ALIASES):
+        if self.random.random() < 0.7 and (rows == 1 or sign in (">", ">=")):
             slack = self.sampler.matrix({"psd" if sign in (">=", "not >") else "pd"}, rows, cols)
-            if self._aim(placed, slack if sign in _ALIASES else -slack):
+            if self._aim(placed, slack if sign in (">", ">=") else -slack):
                 return True
         return self.random.random() < self.diligence and self._walk(placed, to_root=False)
 

@@ -27,15 +27,17 @@ SPREAD: Palette = (0, 1, -1, 1, 30, -30, 1000, fmpq(1, 30), fmpq(-1, 1000))
 LEGS: Palette = (0, 0, 3, 4)  # Lengths and cosines come out rational.
 PALETTES = (GENERIC, SMALL, SMALL, SIGNS, SIGNS, BITS, BITS, FRACTIONS, SPREAD, LEGS)
 
-DENSE_PATTERNS = ("dense", "dense", "dense", "low rank", "sparse", "triangular")
+DENSE_PATTERNS = (*["dense"] * 5, "low rank", "sparse", "triangular", "cycle", "tensor")
 FRAMED_PATTERNS = ("diagonal", "diagonal", "selection", "partition", "planes", "repeated")
 
 _RATIONAL_POINTS = ((4, 3), (3, 4), (-3, 4), (4, -3), (-4, -3), (12, 5), (-4, 3), (3, -4))
 _OTHER_POINTS = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (1, -1), (-1, 1), (2, 1), (1, 2), (1, 3))
+FULL_RANK = {"invertible", "full_column_rank", "full_row_rank"}
 _SYMMETRIC = {"symmetric", "psd", "pd", "projector"}
-_FULL_RANK = {"invertible", "full_column_rank", "full_row_rank", "nonzero"}
 _COUNTS = (1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5)
 _REDRAWS = 4
+LARGEST_DRAWN = 16
+_CORNER = 4
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def random_style(random: Random, survey: Survey, top: int) -> Style:
     patterns = [random.choice(random.choice((DENSE_PATTERNS, FRAMED_PATTERNS)))]
     frame = "plain"
     if patterns[0] in FRAMED_PATTERNS:
-        frame = random.choice(("plain", "plain", "orthogonal", "oblique"))
+        frame = random.choice(("plain", "orthogonal", "oblique"))
     if random.random() < 0.4:
         patterns += random.sample(DENSE_PATTERNS + FRAMED_PATTERNS, 2)
     return Style(top, proportions, patterns, palettes, frame)
@@ -104,6 +106,8 @@ class Sampler:
         return drawn if isinstance(drawn, Angle) else rational(drawn)
 
     def matrix(self, traits: set[str], rows: int, cols: int) -> fmpq_mat:
+        if max(rows, cols) > LARGEST_DRAWN:
+            return self._padded(traits, rows, cols)
         core = self._with_traits(traits, rows, cols)
         if self.style.frame == "plain" or rows == cols == 1:
             return core
@@ -113,6 +117,19 @@ class Sampler:
         if traits & {"projector", "orthogonal", "isometry", "coisometry"}:
             return core
         return left * core * right.inv()
+
+    def _padded(self, traits: set[str], rows: int, cols: int) -> fmpq_mat:
+        """A large stated size is met by a small corner and a plain diagonal, which stay cheap."""
+        least = min(rows, cols)
+        order = min(least, _CORNER)
+        corner = self.matrix(traits, *(order + (size > least) for size in (rows, cols)))
+        result, shift = fmpq_mat(rows, cols), (rows > least, cols > least)
+        for i in range(0 if "skew" in traits else least - order):
+            result[order + shift[0] + i, order + shift[1] + i] = 1
+        for i, row in enumerate(corner.tolist()):
+            for j, entry in enumerate(row):
+                result[i, j] = entry
+        return result
 
     def _frame(self, order: int) -> fmpq_mat:
         if order not in self._frames:
@@ -134,9 +151,10 @@ class Sampler:
             if traits & _SYMMETRIC:
                 square = self._with_traits({"projector"}, order, order) * 2 - identity(order)
             return fmpq_mat([row[:cols] for row in square.tolist()[:rows]])
+        least_rank = min(rows, cols) if traits & {"pd", *FULL_RANK} else int("nonzero" in traits)
         for _ in range(_REDRAWS):
             drawn = self._shaped(traits, rows, cols)
-            if not traits & (_FULL_RANK | {"pd"}) or drawn.rank() == min(rows, cols):
+            if not least_rank or drawn.rank() >= least_rank:
                 return drawn
         if "skew" in traits:
             return drawn
@@ -187,9 +205,12 @@ class Sampler:
         if pattern == "dense" or rows == cols == 1:
             return fmpq_mat(rows, cols, random.choices(palette, k=rows * cols))
         if pattern == "low rank":
-            inner = random.randint(1, max(1, min(rows, cols) - 1))
-            left = self._fill("dense", palette, rows, inner)
-            return left * self._fill("dense", SIGNS, inner, cols)
+            rank = random.randint(1, max(1, min(rows, cols) - 1))
+            return self._fill("dense", palette, rows, rank) * self._fill("dense", SIGNS, rank, cols)
+        if pattern == "tensor" and rows % 2 == cols % 2 == 0:
+            outer = self._fill("selection", (-1, 0, 1, 1, 1), 2, 2).tolist()
+            inner = self._fill("tensor", palette, rows // 2, cols // 2).tolist()
+            return fmpq_mat([[x * y for x in a for y in b] for a in outer for b in inner])
         result = fmpq_mat(rows, cols)
         if pattern == "repeated":
             # Multiples of the identity as blocks: all angles between two such spans are equal.
@@ -202,6 +223,8 @@ class Sampler:
             return result
         for place in self._places(pattern, rows, cols):
             result[place] = 1 if pattern == "partition" else random.choice(palette)
+            if pattern == "cycle" and place[0] and not result[place]:
+                result[place] = 1  # Only the link that closes the cycle may be missing.
         return result
 
     def _places(self, pattern: str, rows: int, cols: int) -> list[tuple[int, int]]:
@@ -213,6 +236,8 @@ class Sampler:
             case "triangular":
                 offset = random.randint(0, 1)
                 return [(i, j) for i, j in every if j >= i + offset]
+            case "cycle":
+                return [((j + 1) % rows, j) for j in range(cols)]
             case "diagonal" if rows == cols:
                 return [(i, i) for i in range(rows)]
             case "partition":

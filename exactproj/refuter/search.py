@@ -4,16 +4,19 @@ the deadline only stops it."""
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import cycle, islice
+from itertools import islice
 from math import inf
 from random import Random
+from typing import NamedTuple
 
 from flint import ctx
 
 from exactproj.kernel.conditions import explicit
 from exactproj.kernel.syntax import Connective, Formula, Quantified, Statement
+from exactproj.refuter.aims import some_branch
+from exactproj.refuter.climbing import climb
 from exactproj.refuter.instance import Instance, Report
-from exactproj.refuter.literals import Goal, some_branch
+from exactproj.refuter.literals import Goal
 from exactproj.refuter.logic import met, truth
 from exactproj.refuter.matrices import Unknown
 from exactproj.refuter.mending import Mender
@@ -25,11 +28,19 @@ from exactproj.refuter.trees import FreeNames, nodes
 from exactproj.refuter.world import NO_HORIZON, Clock, OutOfTime, World
 
 _BALL_BITS = 192
-# For each effort: the most trials, the most steps of work, and the largest sizes by turns.
+
+
+class _Effort(NamedTuple):
+    trials: int
+    steps: int
+    tops: tuple[int, ...]  # The largest size of a trial is one of these.
+    climbs: float  # The share of failed trials that go on by small steps.
+
+
 _EFFORTS = (
-    (10, 150, (2, 3)),
-    (400, 6_000, (2, 3, 2, 4, 1, 3, 2, 5, 3, 4, 2, 6)),
-    (8000, 200_000, (2, 3, 4, 2, 3, 5, 2, 3, 4, 6, 3, 7, 1, 4, 8)),
+    _Effort(10, 150, (2, 3), 0),
+    _Effort(400, 6_000, (2, 3, 2, 4, 1, 3, 2, 5, 3, 4, 2, 6), 0.02),
+    _Effort(20_000, 400_000, (2, 3, 4, 2, 3, 5, 2, 3, 4, 6, 2, 7, 1, 4, 8), 0.05),
 )
 _OPENING = (
     Style(2, "equal", palettes=(SIGNS,)),
@@ -66,16 +77,17 @@ def find_counterexample(
 
     Efforts 0, 1 and 2 run ever more trials, each its own. `deadline` is on `time.monotonic()`.
     """
-    search = _Search(statement, deadline, seed=effort)
+    search = _Search(statement, deadline, effort)
     held: set[str] = set()
-    trials, steps, tops = _EFFORTS[effort]
+    trials, steps, tops, _ = _EFFORTS[effort]
     styles = search.styles(_OPENING if effort == 0 else (), tops)
     with ctx.workprec(_BALL_BITS):
         with suppress(OutOfTime):
             for style in islice(styles, trials):
                 if search.clock.steps > steps:
                     break
-                world = search.trial(style, [search.failure], _PATIENCE if effort else 1)
+                patience = search.random.choice((1, 1, _PATIENCE)) if effort else 1
+                world = search.trial(style, [search.failure], patience)
                 if search.fails(world):
                     world = search.shrunk(world, style) if shrink else world
                     search.clock.deadline = inf  # What is left has been evaluated once already.
@@ -88,9 +100,9 @@ def find_counterexample(
 
 def find_instance(statement: Statement, deadline: float) -> Instance | None:
     """An exact instance of the hypotheses, and if possible of the premises of the claim too."""
-    search = _Search(statement, deadline, seed=0)
+    search = _Search(statement, deadline, effort=1)
     premises = [Goal(premise, True) for premise in _premises(search.conclusion)]
-    styles = islice(search.styles(_PLAINEST, _EFFORTS[1][2]), _HYPOTHESIS_TRIALS)
+    styles = islice(search.styles(_PLAINEST, _EFFORTS[1].tops), _HYPOTHESIS_TRIALS)
     fallback = None
     with ctx.workprec(_BALL_BITS), suppress(OutOfTime):
         for count, style in enumerate(styles):
@@ -128,19 +140,24 @@ def _opened(formula: Formula, statement: Statement) -> Formula:
 
 
 class _Search:
-    def __init__(self, statement: Statement, deadline: float, seed: int) -> None:
+    def __init__(self, statement: Statement, deadline: float, effort: int) -> None:
         statement = explicit(statement)
         self.conclusion, self.clock = _opened(statement.conclusion, statement), Clock(deadline)
         self.hypotheses = [Goal(hypothesis, True) for hypothesis in statement.hypotheses]
         self.failure = Goal(self.conclusion, False)
         self.survey = Survey([*statement.hypotheses, self.conclusion])
         self.report = Report(self.survey.order, self.survey.scalars)
-        self.random = Random(seed)
+        self.random, self.climbs = Random(effort), _EFFORTS[effort].climbs
         self.sizer = Sizer(self.survey, self.random)
 
     def styles(self, first: Sequence[Style], tops: Sequence[int]) -> Iterator[Style]:
+        """The `tops` share the work equally, so that small sizes, being cheap, get most trials."""
         yield from first
-        yield from (random_style(self.random, self.survey, top) for top in cycle(tops))
+        spent = [0] * len(tops)
+        while True:
+            turn, before = spent.index(min(spent)), self.clock.steps
+            yield random_style(self.random, self.survey, tops[turn])
+            spent[turn] += 1 + self.clock.steps - before
 
     def admits(self, world: World) -> bool:
         """Whether the hypotheses certainly hold, and every free variable has a value."""
@@ -176,7 +193,8 @@ class _Search:
                 expr = random.choice(survey.rank_sensitive)
                 if survey.names(expr) <= survey.order.keys():
                     mender.lower_rank(expr)
-            mender.mend(patience)
+            if not mender.mend(patience) and resizings and random.random() < self.climbs:
+                climb(world, sampler, literals)
         return world
 
     def shrunk(self, world: World, style: Style) -> World:

@@ -8,10 +8,12 @@ from flint import fmpq, fmpq_mat
 
 from exactproj.refuter.irrationals import Angle
 from exactproj.refuter.matrices import shape
+from exactproj.refuter.sampling import LARGEST_DRAWN
 from exactproj.refuter.world import Exact, Key, World
 
 _MOST_ATTEMPTS = 400
 _MOST_CROPS = 8
+_FINENESSES = (1, 2, 3, 5, 10, 20, 100, 1000, 10**4, 10**6, 10**9)
 
 
 def _weight(x: fmpq) -> int:
@@ -71,6 +73,7 @@ def shrink_entries(world: World, fails: Callable[[World], bool]) -> None:
     while improved:
         improved = False
         for change in _changes(world):
+            world.clock.tick()
             before = {key: world.values[key] for key in change}
             if sum(map(_cost, change.values())) >= sum(map(_cost, before.values())):
                 continue
@@ -99,15 +102,23 @@ def _changes(world: World) -> Iterator[Mapping[Key, Exact]]:
         if content := reduce(fmpq.gcd, entries, fmpq(0)):
             for divisor in (content, -content):
                 yield {key: x / divisor for key, x in _rational(world, group).items()}
-        for _ in range(3):
-            yield {
-                key: fmpq_mat([[_halved(x) for x in row] for row in value.tolist()])
-                for key, value in _rational(world, group).items()
-            }
+        for fineness in _FINENESSES:
+            yield from _rounded(_rational(world, group), fineness)
     for key, value in _rational(world, keys).items():
-        for i in range(value.nrows()):
-            for j in range(value.ncols()):
+        for i in range(min(value.nrows(), LARGEST_DRAWN)):
+            for j in range(min(value.ncols(), LARGEST_DRAWN)):
                 yield from _entry_changes(world, key, i, j)
+
+
+def _rounded(values: dict[Key, fmpq_mat], fineness: int) -> Iterator[Mapping[Key, Exact]]:
+    """To whole numbers up to `fineness`, or else to multiples of its reciprocal."""
+
+    def whole(value: fmpq_mat) -> fmpq_mat:
+        return fmpq_mat([[(x + fmpq(1, 2)).floor() for x in row] for row in value.tolist()])
+
+    if largest := max((abs(x) for value in values.values() for x in value.entries()), default=0):
+        yield {key: whole(value * fineness / largest) for key, value in values.items()}
+        yield {key: whole(value * fineness) / fineness for key, value in values.items()}
 
 
 def _rational(world: World, keys: list[Key]) -> dict[Key, fmpq_mat]:

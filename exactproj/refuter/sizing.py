@@ -10,13 +10,12 @@ from exactproj.refuter.linear import variables
 from exactproj.refuter.literals import Goal
 from exactproj.refuter.logic import met
 from exactproj.refuter.matrices import Unknown, rank
-from exactproj.refuter.sampling import Sampler, Style
+from exactproj.refuter.sampling import FULL_RANK, Sampler, Style
 from exactproj.refuter.survey import Survey
 from exactproj.refuter.world import LARGEST_ORDER, Key, World
 
 Sizes = dict[Key, int]
 
-FULL_RANK = {"invertible", "full_column_rank", "full_row_rank"}
 _GENERIC = Style(1, palettes=(range(-40, 41),))
 _MOST_STEPS = 12
 

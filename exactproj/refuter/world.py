@@ -27,9 +27,11 @@ from exactproj.refuter.matrices import Matrix, Unknown, scalar
 from exactproj.refuter.sequences import Recurrence
 from exactproj.refuter.trees import FreeNames, Node, bare
 
-LARGEST_ORDER = 256
+LARGEST_ORDER = 2_000
+_MOST_ENTRIES = 100_000  # Of one variable.
 NO_HORIZON = sys.maxsize
 _LONGEST_RECURRENCE = 16
+_COMPOUND = (Connective, Quantified)  # Their truth may rest on witnesses, whose names are not free.
 
 Key = tuple[str, tuple[int, ...]]  # A name, and the indices of a member of a family.
 Exact = fmpq_mat | Angle
@@ -115,10 +117,10 @@ class World:
         self.memory = {
             place: entry
             for place, entry in self.memory.items()
-            if not self.recurrences
-            and not isinstance(entry[0], Connective | Quantified)  # These may read witnesses.
-            and changed.isdisjoint(self.names(entry[0]))
+            if type(entry[0]) not in _COMPOUND and changed.isdisjoint(self.names(entry[0]))
         }
+        if self.recurrences:
+            self.memory = {}
         self.clock.tick()
 
     @contextmanager
@@ -209,6 +211,8 @@ class World:
                 raise Unknown
             return self.value(rule.step, (Index(rule.counter, key[1][0] - rule.lead),))
         shape = self.size(variable.rows, scope), self.size(variable.cols, scope)
+        if shape[0] * shape[1] > _MOST_ENTRIES:
+            raise Unknown
         if key not in self.values:
             self.values[key] = self.source.value(key, *shape)
         value = self.values[key]

@@ -13,7 +13,7 @@ from exactproj.refuter import find_counterexample, find_instance
 
 CLAIMS = Path(__file__).parent / "claims"
 # Their premises are met only by irrational numbers, or by a rare coincidence.
-RARE_PREMISES = {"cochran", "cochran-family", "diagonal", "every-size", "reciprocal-pair"}
+RARE_PREMISES = {"cochran-family", "diagonal", "every-size", "reciprocal-pair"}
 
 
 def claims(*names):
@@ -104,6 +104,11 @@ def test_premises_that_cannot_be_met_are_reported():
 def test_large_stated_sizes_are_reached():
     text = "let x : vector(n) | assume n > 100 | claim c: x'x >= 0"
     assert find_instance(statement(text), inf).dims["n"] > 100
+
+
+@pytest.mark.parametrize("sort", ["matrix(1000, 20) full_column_rank", "matrix(40, 40) orthogonal"])
+def test_large_stated_shapes_have_instances(sort):
+    assert find_instance(statement(f"let X : {sort} | claim c: inv(X'X) > 0"), inf)
 
 
 def test_instances_that_hold_are_counted_once():
