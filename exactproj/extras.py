@@ -6,7 +6,7 @@ from exactproj.errors import InputError
 
 MODULES = {
     "plots": ("matplotlib",),
-    "book": ("jinja2", "math_core", "matplotlib", "mdit_py_plugins", "ziamath"),
+    "book": ("math_core", "matplotlib", "mdit_py_plugins", "ziamath"),
 }
 
 

@@ -1,5 +1,6 @@
 """`exactproj.check`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -39,4 +40,4 @@ def check(
         texts = texts_of(claims)
     options = Options(timeout, cache, certify, repairs, entrywise)
     documents = [text.document for text in texts]
-    return Verdicts(decide(c, document, options) for document in documents for c in document.claims)
+    return Verdicts(replace(decide(c, d, options), claim=c) for d in documents for c in d.claims)

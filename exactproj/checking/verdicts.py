@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
 
+from exactproj.display import Displayed
 from exactproj.errors import Status
-from exactproj.language import show
+from exactproj.language import Claim, show
 
 if TYPE_CHECKING:
     from exactproj.checking.pieces import Certificate
@@ -33,7 +34,7 @@ class Entrywise:
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
+class Verdict(Displayed):
     """`hypotheses` are the properties and assumptions; `conditions` are what must exist.
 
     A proved claim has an `instance` of both, and a refuted one a `counterexample`. An undecided
@@ -60,6 +61,7 @@ class Verdict:
     held: int = 0
     fault: str | None = None  # an error inside search, which was then passed over
     entrywise: Entrywise | None = None
+    claim: Claim | None = field(default=None, compare=False)  # from `exactproj.check`, to show
 
     @property
     def status(self) -> Status:
@@ -147,7 +149,7 @@ def _indented(instance: Instance) -> list[str]:
     return [f"    {line}" for line in instance.lines(show)]
 
 
-class Verdicts(tuple[Verdict, ...]):
+class Verdicts(Displayed, tuple[Verdict, ...]):
     """The verdicts in order, also indexed by name. True when every one is as expected."""
 
     @overload

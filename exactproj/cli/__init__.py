@@ -15,6 +15,9 @@ from exactproj.errors import ExactprojError, Status
 COMMANDS = {
     "check": "prove or refute the claims of .claim and Markdown files",
     "replay": "check a certificate with the kernel alone",
+    "list": "list and search the claims of the library, or of your files",
+    "show": "print one claim, with its proof or its counterexample",
+    "book": "make a static site of Markdown files and their checked claims",
     "compute": "compute reference answers with certified digits",
     "compare": "grade float results against certified ones",
     "vectors": "write certified test vectors for a numerical library",

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from exactproj import parallel
+from exactproj import parallel, progress
 from exactproj.checking.alarm import DEFAULT_SECONDS, require_timeout
 from exactproj.checking.cache import default_folder
 from exactproj.checking.inputs import Text, gather
@@ -53,7 +53,6 @@ def paths(arguments: argparse.Namespace) -> list[str]:
 
 
 def texts(arguments: argparse.Namespace) -> list[Text]:
-    require_timeout(arguments.timeout)
     return gather(paths(arguments))
 
 
@@ -83,6 +82,7 @@ def _each(
     """The task's result for each claim whose name is wanted, in order."""
     from exactproj.checking.decision import Options
 
+    require_timeout(arguments.timeout)
     options = Options(
         arguments.timeout, None if arguments.no_cache else default_folder(), **choices
     )
@@ -98,4 +98,6 @@ def _each(
         jobs = 1 if is_small else min(os.cpu_count() or 1, _MOST_JOBS_UNASKED)
     if places:
         with parallel.executor(jobs, arguments.scheduler) as pool:
-            yield from pool.map(task, *zip(*places, strict=True))
+            for done, result in enumerate(pool.map(task, *zip(*places, strict=True)), 1):
+                progress.report("checking", done, len(places))
+                yield result

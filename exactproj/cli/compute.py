@@ -3,10 +3,12 @@
 import argparse
 import json
 from contextlib import nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from exactproj.cli import operations
 from exactproj.errors import InputError, Status
+from exactproj.extras import require_extra
 
 if TYPE_CHECKING:
     from exactproj.numerics import Result
@@ -25,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         add("--exact", action="store_true", help="give each rational scalar as a fraction")
         add("--show", metavar="A,B", help="give only these results")
         add("--steps", action="store_true", help="give the steps of the method, uncertified")
+        add("--plot", type=Path, metavar="FILE", help="draw the result, as .svg, .png or .pdf")
 
 
 def run(arguments: argparse.Namespace) -> Status:
@@ -37,17 +40,33 @@ def run(arguments: argparse.Namespace) -> Status:
     if arguments.steps and options.get("method", "auto") == "auto":
         _refuse_steps(arguments.operation)
     steps: list[oracles.Step] = []
-    watch = steps.append if arguments.json else answers.print_step
+
+    def watch(step: oracles.Step) -> None:
+        if arguments.json and arguments.steps:
+            steps.append(step)
+        elif arguments.plot:  # A picture needs the numbers, and not every matrix on the way.
+            numbers = {name: x for name, x in step.values.items() if not isinstance(x, list)}
+            steps.append(oracles.Step(step.method, step.action, numbers))
+        if arguments.steps and not arguments.json:
+            answers.print_step(step)
+
+    if arguments.plot:
+        _require_drawable(arguments.plot)
     compute = getattr(numerics, arguments.operation.replace("-", "_"))
-    tracing = oracles.tracing(watch) if arguments.steps else nullcontext()
+    tracing = oracles.tracing(watch) if arguments.steps or arguments.plot else nullcontext()
     with terminal.working(show_progress=not arguments.steps), tracing:
-        result = compute(*operations.tables(arguments), digits=arguments.digits, **options)
+        tables = operations.tables(arguments)
+        result = compute(*tables, digits=arguments.digits, **options)
         results = result.to_json()
         chosen = arguments.show.split(",") if arguments.show else []
         if unknown := [name for name in chosen if name not in results]:
             raise InputError(f"no result is named {unknown[0]!r}; there are {', '.join(results)}")
         if arguments.exact:
             results |= _fractions(result, results)
+        if arguments.plot:
+            from exactproj.plots.results import plot
+
+            plot(arguments.plot, arguments.operation, result, tables[0], options, steps)
 
     if arguments.json:
         document = {
@@ -66,6 +85,12 @@ def run(arguments: argparse.Namespace) -> Status:
         for note in result.notes:
             terminal.say(f"Note: {note}.")
     return Status.OK
+
+
+def _require_drawable(path: Path) -> None:
+    if path.suffix.lower() not in (".svg", ".png", ".pdf") or not path.parent.is_dir():
+        raise InputError(f"{path}: --plot needs a .svg, .png or .pdf file, in a folder that exists")
+    require_extra("plots", "--plot")
 
 
 def _refuse_steps(name: str) -> None:

@@ -41,8 +41,9 @@ _ESCAPES = {
 _COMMANDS = {*GREEK, "le", "ge", "ne", "times", "cdot", "sum", "det", "sin", "cos"}
 
 
-def document(explanations: Sequence[Explanation]) -> str:
+def document(explanations: Sequence[Explanation], notes: Sequence[str] = ()) -> str:
     body = "\n".join(line for each in explanations for line in _Latex({}).claim(each))
+    body += "".join(f"\n\n{_Latex({}).comment(note)}" for note in notes)
     return "".join(map(_portable, f"{PREAMBLE}{body}\n\\end{{document}}\n"))
 
 

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING
 
+from exactproj.explain.glossary import abbreviations
 from exactproj.explain.lines import Chain, Cited, Comment, Line, Phrase, Reference
-from exactproj.kernel.syntax import Connective, Relation
+from exactproj.kernel.syntax import Connective, Relation, Variable
+from exactproj.language import Claim
+from exactproj.language.printing import show_type
 from exactproj.notation.expressions import briefly
 from exactproj.notation.latex import chained
 
@@ -15,6 +19,17 @@ if TYPE_CHECKING:
 
 INDENT = "    "
 WIDTH = 92  # a reason that would pass this goes on a line of its own
+
+
+def statement_text(claim: Claim) -> Iterator[str]:
+    """The claim, after the declarations and abbreviations that it needs."""
+    statement = claim.statement
+    variables = (v for v in claim.variables if isinstance(v, Variable))
+    for kind, group in groupby(variables, key=show_type):
+        yield f"let {', '.join(map(briefly, group))} : {kind}"
+    for use in abbreviations(*statement.hypotheses, statement.conclusion).values():
+        yield f"def {use.label} = {briefly(use.body)}"
+    yield claim.text
 
 
 def proof_text(explanation: Explanation) -> Iterator[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from exactproj.display import Displayed
 from exactproj.kernel.syntax import Expr, Formula, Quantified, Size, Statement, Variable
 
 
@@ -79,7 +80,7 @@ class Gap(Step):
 
 
 @dataclass(frozen=True)
-class Claim:
+class Claim(Displayed):
     """`keyword` is `claim`, `lemma` (a claim that search tries by itself later on) or `refute`."""
 
     keyword: str

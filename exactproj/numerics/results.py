@@ -12,6 +12,7 @@ from flint import ctx
 
 from exactproj import progress
 from exactproj.certifier import Digits, Imprecise, Precision, Real
+from exactproj.display import Displayed
 from exactproj.errors import InputError, NotCertified
 
 MAX_BITS = 2**17
@@ -20,7 +21,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Result:
+class Result(Displayed):
     """Scalars are correctly rounded mpf, arrays are NumPy arrays of mpf, vectors are columns."""
 
     digits: Digits

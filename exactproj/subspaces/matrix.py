@@ -11,13 +11,14 @@ from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mat
 
+from exactproj.display import Displayed
 from exactproj.errors import InputError
 
 # A Fraction, an Algebraic, or a SymPy expression, which comes without type information.
 Scalar: TypeAlias = Any
 
 
-class Matrix(ABC):
+class Matrix(Displayed, ABC):
     """An immutable exact matrix: `A @ B`, `A + B`, `2 * A`, `A.T`, `A[i, j]`, `A == B`."""
 
     entries: Any

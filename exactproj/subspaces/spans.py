@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from exactproj.display import Displayed
 from exactproj.errors import InputError
 from exactproj.subspaces.matrix import Matrix
 from exactproj.subspaces.operators import I, Operator
 from exactproj.subspaces.tall import Columns, Given, columns, join, known_by_gram
 
 
-class Subspace:
+class Subspace(Displayed):
     """A subspace: `X + Y`, `X & Y`, `X <= Y`, `X == Y`, `v in X`. Make one with `span`."""
 
     def __init__(self, basis: Columns) -> None:

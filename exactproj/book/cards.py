@@ -1,0 +1,169 @@
+"""A claim, its status and its proof as HTML. Everything that a user wrote is escaped here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from html import escape
+
+from math_core import LatexError, LatexToMathML
+
+from exactproj.checking.verdicts import Verdict
+from exactproj.errors import Status
+from exactproj.explain.accounts import Explanation
+from exactproj.explain.lines import Chain, Cited, Line, Phrase, joined
+from exactproj.explain.phrases import Writer
+from exactproj.explain.statements import footing, wording, worked
+from exactproj.language import Claim
+from exactproj.refuter import Instance
+
+_CONVERTER = LatexToMathML(fancy_error=False)
+
+
+@lru_cache(maxsize=20_000)
+def mathml(latex: str, *, is_display: bool = False) -> str:
+    """What cannot be typeset is shown as it was written."""
+    try:
+        return _CONVERTER.convert_with_local_state(latex, displaystyle=is_display)
+    except LatexError as error:
+        return f'<code class="untypeset" title="{escape(str(error))}">{escape(latex)}</code>'
+
+
+def tag(name: str, kind: str, *content: str, **attributes: str) -> str:
+    pairs = {"class": kind, **attributes}.items()
+    written = "".join(f' {key}="{escape(value)}"' for key, value in pairs if value)
+    return f"<{name}{written}>{''.join(content)}</{name}>"
+
+
+def folded(kind: str, summary: str, *content: str, is_open: bool = False) -> str:
+    return tag("details", kind, tag("summary", "", summary), *content, open="open" * is_open)
+
+
+def badge(status: str, words: str = "") -> str:
+    return tag("span", f"badge {status}", escape(words or status))
+
+
+def status_of(verdict: Verdict) -> str:
+    return "wrong" if verdict.status is Status.WRONG else verdict.verdict
+
+
+class Cards(Writer):
+    """`address` gives the place of a claim in the book, or None."""
+
+    def __init__(self, names: Mapping[str, str], address: Callable[[str], str | None]) -> None:
+        super().__init__(names)
+        self.address = address
+        self._claim = ""
+
+    def words(self, text: str) -> str:
+        return escape(text, quote=False)
+
+    def math(self, pieces: list[str], is_small: bool) -> str:
+        return "<wbr>".join(map(mathml, pieces))
+
+    def reference(self, label: str) -> str:
+        return tag("a", "", f"({label})", href=f"#{self._claim}.{label}")
+
+    def cited(self, name: str) -> str:
+        return tag("a", "name", escape(name), href=self.address(name) or "")
+
+    def comment(self, text: str) -> str:
+        parts = enumerate(re.split(r"\$([^$]+)\$", text))
+        return "".join(mathml(part) if place % 2 else self.words(part) for place, part in parts)
+
+    def chain(self, chain: Chain) -> str:
+        rows = (self._row(self.link(link), link.reason, "row link") for link in chain.links)
+        return tag("span", "chain", self._row(self.phrase((chain.start,)), ()), *rows)
+
+    def _row(self, says: str, reason: Phrase, kind: str = "row") -> str:
+        why = tag("span", "why", self.phrase(reason, is_small=True)) if reason else ""
+        return tag("span", kind, tag("span", "says", says), why)
+
+    def _line(self, line: Line) -> str:
+        row = self._row(self.phrase(line.says), line.reason)
+        if line.detail or line.chain:
+            inner = [*map(self._line, line.detail), self.chain(line.chain) if line.chain else ""]
+            row = folded("step", row, tag("div", "detail", *inner), is_open=line.is_open)
+        body = tag("div", "", row, *map(self._line, line.steps))
+        if not line.label:
+            return tag("div", "aside", body)
+        number = tag("span", "number", line.label)
+        return tag("div", "line", number, body, id=f"{self._claim}.{line.label}")
+
+    def _sentences(self, kind: str, phrases: Iterable[Phrase]) -> str:
+        return "".join(tag("p", kind, self.phrase(phrase)) for phrase in phrases if phrase)
+
+    def statement(self, claim: Claim) -> str:
+        setting, opening, conclusions = wording(claim)
+        given = " ".join(self.phrase(sentence, is_small=True) for sentence in setting)
+        items = (tag("li", "says", self.phrase(conclusion)) for conclusion in conclusions)
+        return "".join(
+            [
+                tag("p", "setting", given) if given else "",
+                self._sentences("says", [opening]),
+                tag("ul", "conclusions" + " several" * (len(conclusions) > 1), *items),
+            ]
+        )
+
+    def _counterexample(self, heading: str, instance: Instance) -> str:
+        return tag(
+            "div", "counter", tag("b", "", heading), self._sentences("says", worked(instance))
+        )
+
+    def outcome(self, verdict: Verdict) -> str:
+        """Why a claim is not proved."""
+        parts = []
+        if verdict.counterexample:
+            parts.append(self._counterexample("Counterexample.", verdict.counterexample))
+        parts += (
+            tag("p", "", "Proved instead: ", tag("code", "", escape(r))) for r in verdict.repairs
+        )
+        if step := verdict.failed_step:
+            where = f"The proof stops at line {step.line}: "
+            parts.append(tag("p", "", where, tag("code", "", escape(step.text))))
+            if step.counterexample:
+                parts.append(self._counterexample("This step is false.", step.counterexample))
+        if verdict.verdict == "undecided":
+            held = f"It held on {verdict.held} exact instances, which is not a proof."
+            parts.append(tag("p", "", escape(f"Not decided: {verdict.reason}. {held}")))
+        if verdict.instance and not verdict.instance.meets_premises:
+            parts.append(tag("p", "", "No instance of the premises was found: it may be vacuous."))
+        return "".join(parts)
+
+    def heading(self, verdict: Verdict, kind: str, address: str) -> str:
+        kind = kind if verdict.verdict == "proved" else "Claim"
+        name = tag("a", "name", escape(verdict.name), href=address)
+        return tag(
+            "header",
+            "",
+            tag("b", "", kind),
+            name,
+            badge(status_of(verdict), verdict.verdict if verdict else verdict.outcome),
+        )
+
+    def card(
+        self,
+        explanation: Explanation,
+        *,
+        is_open: bool,
+        users: Iterable[str] = (),
+        body: bool = True,
+    ) -> str:
+        """Without `body`, the card has no proof, and its name leads to where that is."""
+        claim, verdict = explanation.claim, explanation.verdict
+        self._claim = name = claim.name
+        kinds = {"example": "Example", "exercise": "Solution"}
+        kind = kinds.get(name.partition("-")[0], "Lemma" if claim.keyword == "lemma" else "Theorem")
+        parts = [
+            self.heading(verdict, kind, f"#{name}" if body else self.address(name) or ""),
+            self.statement(claim),
+            self.outcome(verdict),
+        ]
+        if explanation.lines and body:
+            used = joined((Cited(user),) for user in users)
+            notes = footing(explanation), ("It is used in ", *used, ".") if used else ()
+            lines = map(self._line, explanation.lines)
+            footnotes = folded("footing", "What it rests on", self._sentences("", notes))
+            parts.append(folded("proof", "Proof", *lines, footnotes, is_open=is_open))
+        return tag("section", f"claim {status_of(verdict)}", *parts, id=name * body)

@@ -1,0 +1,58 @@
+"""`exactproj show`."""
+
+import argparse
+import json
+from dataclasses import asdict
+from difflib import get_close_matches
+
+from exactproj.book.sources import read_sources, row_of, with_claims
+from exactproj.checking.verdicts import Verdicts
+from exactproj.cli import claims, terminal
+from exactproj.errors import InputError, Status
+from exactproj.explain import latex, text
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="ID", help="a claim, or all the claims ID--part")
+    claims.add_options(parser)
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print one JSON document")
+    form.add_argument("--latex", action="store_true", help="print a LaTeX document")
+
+
+def run(arguments: argparse.Namespace) -> Status:
+    sources = read_sources(claims.paths(arguments))
+    notes = [note for source in sources for note in source.notes()]
+    names = [claim.name for source in sources for claim in source.claims]
+
+    def is_wanted(name: str) -> bool:
+        return arguments.name in (name, row_of(name))
+
+    found = list(claims.explained(with_claims(sources), arguments, is_wanted))
+    beyond = [note for note in notes if note.name == row_of(arguments.name)]
+    if not found and not any(is_wanted(note.name) for note in notes):
+        known = {*names, *map(row_of, names), *(note.name for note in notes)}
+        close = ", ".join(get_close_matches(arguments.name, sorted(known)))
+        hint = f"did you mean {close}?" if close else "try `exactproj list --search WORDS`"
+        raise InputError(f"nothing is named {arguments.name}\nhint: {hint}")
+    if arguments.latex:
+        print(latex.document(found, [f"{n.status}, not proved: {n.text}" for n in beyond]), end="")
+    elif arguments.json:
+        entries = [each.verdict.to_json() | each.to_json() for each in found]
+        print(json.dumps({"claims": entries, "notes": list(map(asdict, beyond))}, indent=1))
+    else:
+        files = {each.claim.file for each in found}
+        ideas = {n: i for s in sources if s.text.file in files for n, i in s.ideas().items()}
+        told = ""
+        for each in found:
+            if (idea := ideas[each.claim.name]) != told:
+                _say(f"{(told := idea)}\n")
+            _say("\n".join([*text.statement_text(each.claim), f"{each!r}\n"]))
+        for note in beyond:
+            _say(f"{note.name}: {note.status}, not proved\n{note.text}\n")
+    return Verdicts(each.verdict for each in found).status
+
+
+def _say(lines: str) -> None:
+    for line in lines.split("\n"):
+        terminal.say(line)
