@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 from exactproj.kernel import formulas, functions
 from exactproj.kernel.formulas import Formula, negation
-from exactproj.kernel.functions import blocks, variable
+from exactproj.kernel.functions import blocks, unfolds, variable
 from exactproj.kernel.terms import (
     ONE,
-    UNIT,
     Node,
     Poly,
     Symbol,
@@ -27,8 +26,6 @@ from exactproj.kernel.terms import (
     trace,
     zeros,
 )
-
-MOST_UNFOLDED = 12
 
 # How a fold up to k + 1 is made of the fold up to k and the last member.
 EXTEND: dict[str, Callable[[Poly, Poly], Poly]] = {
@@ -73,7 +70,7 @@ def fold(kind: str, index: Symbol, bound: Poly, body: Poly) -> Poly:
     require(kind == "diag" or index not in body.cols.free, "the width depends on the index")
     require(kind in ("diag", "stack") or index not in body.rows.free, "the height varies")
     require(kind != "prod" or body.rows == body.cols, "a product needs square matrices")
-    if 1 <= bound.terms.get(UNIT, 0) <= MOST_UNFOLDED:
+    if unfolds(bound):
         last = Substitution({index: Value(bound)}).poly(body)
         return last if bound == ONE else EXTEND[kind](fold(kind, index, bound - ONE, body), last)
     if kind in ("prod", "diag"):

@@ -10,6 +10,7 @@ from itertools import accumulate
 
 from exactproj.kernel.terms import (
     ONE,
+    UNIT,
     Poly,
     Symbol,
     columns,
@@ -22,6 +23,8 @@ from exactproj.kernel.terms import (
     total,
     zeros,
 )
+
+MOST_UNFOLDED = 12
 
 
 def variable(symbol: Symbol, rows: Poly = ONE, cols: Poly = ONE, *indices: Poly) -> Poly:
@@ -46,6 +49,21 @@ def beside(*parts: Poly) -> Poly:
 
 def blocks(*rows: Sequence[Poly]) -> Poly:
     return beside(*(beside(*row).T for row in rows)).T
+
+
+def unit(order: Poly, place: Poly) -> Poly:
+    """The column with a 1 in the given place, if it has that place, and zeros elsewhere."""
+    require(is_size(order) and is_size(place), "a size is not a positive integer")
+    if not unfolds(order):
+        return lone(node("unit", (order, place), (order, ONE)))
+    gap = order - place
+    last = ONE - pinv(gap) * gap  # 1 if the gap is 0, else 0
+    return last if order == ONE else blocks([unit(order - ONE, place)], [last])
+
+
+def unfolds(size: Poly) -> bool:
+    """Whether this is k + 1, or a small number, so that its last member is written out."""
+    return 1 <= size.terms.get(UNIT, 0) <= MOST_UNFOLDED
 
 
 def pinv(a: Poly) -> Poly:
@@ -89,4 +107,4 @@ def scalar(a: Poly) -> Poly:
     return a
 
 
-NAMED: tuple[Callable[..., Poly], ...] = (pinv, sqrt, det, rank, eig, sin, cos)
+NAMED: tuple[Callable[..., Poly], ...] = (unit, pinv, sqrt, det, rank, eig, sin, cos)

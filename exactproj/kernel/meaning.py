@@ -44,12 +44,6 @@ def _power(base: Poly, exponent: Poly) -> Poly:
     return product([identity(square(base).rows), *[factor] * times])
 
 
-def _unit(order: Poly, place: Poly) -> Poly:
-    index = unused(INDEX, order.free | place.free)
-    gap = variable(index) - place
-    return fold("stack", index, order, ONE - pinv(gap) * gap)  # 1 where the gap is 0, else 0
-
-
 FUNCTIONS: dict[str, Callable[..., Poly]] = {
     **{function.__name__: function for function in functions.NAMED},
     "+": Poly.__add__,
@@ -68,7 +62,6 @@ FUNCTIONS: dict[str, Callable[..., Poly]] = {
     "I": identity,
     "zeros": zeros,
     "ones": lambda n: fold("stack", unused(INDEX, n.free), n, ONE),
-    "unit": _unit,
 }
 PROPERTIES: dict[str, Callable[[Poly], Formula]] = {
     "symmetric": lambda a: zero(a.T - a),

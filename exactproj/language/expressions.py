@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from exactproj.kernel.binders import MOST_UNFOLDED
+from exactproj.kernel.functions import MOST_UNFOLDED
 from exactproj.kernel.meaning import term
 from exactproj.kernel.syntax import Apply, Blocks, Expr, Fold, Named, Number, Size
 from exactproj.kernel.terms import UNIT, Poly

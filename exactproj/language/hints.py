@@ -38,6 +38,9 @@ _FOREIGN_NAMES = {
     "eye": "I(n)",
     "norm": "sqrt(u'u)",
     "ginv": "pinv(A)",
+    "log": "the claim without logarithms, as det(A B) = det(A) det(B)",
+    "vec": "stack(j <= n: A unit(n, j))",
+    "kron": "blocks(i <= m, j <= n: (unit(m, i)'A unit(n, j)) B)",
 }
 
 

@@ -39,9 +39,9 @@ def _note_product(shared: Shared, left: Poly, right: Poly) -> None:
         if b.cols == right.rows and a.cols == b.rows:
             _note(shared.factors, whole, (a, b * right))
             _note(shared.factors, b * right, (b, right))
-            if a == right.T:
+            if a.shape == right.T.shape and common_scalar(a)[1] == common_scalar(right.T)[1]:
                 shared.squares[b, right] = None
-    if left == right.T:
+    if left.shape == right.T.shape and common_scalar(left)[1] == common_scalar(right.T)[1]:
         shared.squares[identity(right.rows), right] = None
 
 

@@ -175,3 +175,9 @@ def atoms_in(items: Iterable[Any], *, bound: bool = False) -> Iterator[Node]:
 
 def binds(item: Node) -> bool:
     return item.kind == "forall" or item.kind in EXTEND
+
+
+def indices_of(atom: Node) -> tuple[Poly, ...]:
+    if atom.kind == "var":
+        return atom.args[3:]
+    return atom.args[1:] if atom.kind in ("eig", "unit") else ()

@@ -15,6 +15,7 @@ from exactproj.search.tactics import (
     functions,
     general,
     inequalities,
+    inverses,
     ranks,
     toolkit,
 )
@@ -112,7 +113,7 @@ ROUND = (
     Stage(functions.equal_arguments, 1),
     Stage(equations.by_cancelling, 1, learns=False),
     Stage(equations.by_gram, 1, learns=False),
-    Stage(equations.null_spaces, 1),
+    Stage(inverses.null_spaces, 1),
     Stage(equations.complete_traces, 1),
     Stage(functions.signs_of_atoms, 1),
     Stage(inequalities.written_squares, 1),
@@ -121,10 +122,11 @@ ROUND = (
     Stage(inequalities.by_products, 1, learns=False),
     Stage(relate_determinants, 1),
     Stage(functions.invert_positives, 2),
-    Stage(equations.one_sided_inverses, 2),
+    Stage(inverses.one_sided_inverses, 2),
     Stage(clauses.propagate_at_sight, 2),
 )
 DIRECT = (
+    Stage(inequalities.by_common_factor, 1, learns=False),
     Stage(inequalities.by_numerator, 1, learns=False),
     Stage(inequalities.by_squaring, 1),
     Stage(cases.by_denial, 1),
@@ -152,7 +154,10 @@ def show(ctx: Context, goal: Formula, level: int) -> Fact | None:
     if ctx.absurd:
         return infer(goal, ctx.absurd)
     if goal is FALSE or is_literal(goal):
-        return _literal(ctx, goal, level)
+        shortcut = inverses.by_null_matrix(ctx, goal, level) or inverses.by_penrose(
+            ctx, goal, level
+        )
+        return shortcut or _literal(ctx, goal, level)
     if level and not ctx.asides and (fact := clauses.by_logic(ctx, goal)):
         return fact
     if (parts := consequences(goal)) is not None:

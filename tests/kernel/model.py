@@ -78,6 +78,8 @@ class Model:
         if kind == "columns":
             order, offset, width = map(self.size, (first, *rest))
             return fmpq_mat([row[offset : offset + width] for row in identity(order).tolist()])
+        if kind == "unit":
+            return fmpq_mat([[int(i + 1 == self.size(rest[0]))] for i in range(self.size(first))])
         if kind == "T":
             return self.atom(first).transpose()
         if kind == "tr":

@@ -72,7 +72,7 @@ class Alphabet:
         if atom not in self._weights:
             if atom.kind in ("T", "tr"):
                 self._weights[atom] = self._sum(map(self._weigh, atom.args))
-            elif atom.kind in ("var", "columns"):
+            elif atom.kind in ("var", "columns", "unit"):
                 is_size = atom.kind == "var" and atom.args[0].is_size
                 self._weights[atom] = (1, 1, 1) if is_size else (PLAIN, PLAIN, PLAIN)
             else:

@@ -10,7 +10,7 @@ from exactproj.kernel.binders import EXTEND, Substitution, Value
 from exactproj.kernel.formulas import Formula
 from exactproj.kernel.terms import Node, Poly, Rejected, Symbol, lone
 from exactproj.search.context import Context
-from exactproj.search.facts import Fact, atoms_in
+from exactproj.search.facts import Fact, atoms_in, indices_of
 from exactproj.search.lemmas.matching import Matcher, Matches, Values, sole_atom
 from exactproj.search.lemmas.schema import TOPICS, Schema, literals, unknown
 
@@ -23,11 +23,11 @@ def index_terms(ctx: Context, oldest: int = 1) -> list[Poly]:
     found: list[Poly] = []
     for atom, age in ctx.atoms.items():
         if age <= oldest:
-            found += {"var": atom.args[3:], "eig": atom.args[1:]}.get(atom.kind, ())
+            found += indices_of(atom)
             if atom.kind in EXTEND:
                 found.append(atom.args[1])
-                inner = (a for a in atoms_in([atom], bound=True) if a.kind == "var")
-                found += (i for a in inner for i in a.args[3:] if i.free <= atom.free)
+                inner = atoms_in([atom], bound=True)
+                found += (i for a in inner for i in indices_of(a) if i.free <= atom.free)
     return list(dict.fromkeys(found))
 
 

@@ -13,7 +13,7 @@ from exactproj.kernel.rules import Theorem
 from exactproj.kernel.terms import Node, Rejected, Symbol
 from exactproj.search.facts import Fact, assumed, atoms_in, detach, discharged, specialised
 
-TOPICS = frozenset(["rank", "det", "sqrt", "eig", "sin", "cos", *EXTEND])
+TOPICS = frozenset(["rank", "det", "sqrt", "eig", "unit", "sin", "cos", *EXTEND])
 
 
 def unknown(symbol: Symbol) -> Symbol:

@@ -8,11 +8,15 @@ from exactproj.search.order.basis import Basis, Element, Family
 from exactproj.search.order.gram import Entries, Vector, pruned
 from exactproj.search.order.square import Square, Sum
 
+# How many Gram entries a semidefinite problem may have, at each level.
+ENTRIES = (0, 0, 300, 1500, 5000, 12000)
 NORMALISED = "trace"
 
 
-def sum_of_squares(ctx: Context, target: Poly, most_entries: int) -> Sum | None:
-    """Squares that sum to the target. For the target 0, as many as can be found."""
+def sum_of_squares(
+    ctx: Context, target: Poly, most_entries: int, *, widest: bool = False
+) -> Sum | None:
+    """Squares that sum to the target. The `widest` sum has as many as can be found."""
     basis = Basis(ctx, target)
     families = basis.families(most_entries)
     raw = [_entries(basis, family, elements) for family, elements in families.items()]
@@ -32,7 +36,7 @@ def sum_of_squares(ctx: Context, target: Poly, most_entries: int) -> Sum | None:
         return None
     from exactproj.search.order.sdp import solve  # NumPy and SciPy are slow to load
 
-    found = solve(goal, blocks, sparse=NORMALISED not in goal)
+    found = solve(goal, blocks, sparse=not widest)
     if found is None:
         return None
     listed = list(families.items())

@@ -149,7 +149,9 @@ def by_last_index(ctx: Context, goal: Formula, level: int) -> Fact | None:
     indices = {
         s for atom in ctx.atoms for index in atom.args[3:] if atom.kind == "var" for s in index.free
     }
-    indices |= {s for atom in ctx.atoms_of(*EXTEND, "eig") for s in atom.args[1].free} | goal.free
+    indices |= {
+        s for atom in ctx.atoms_of(*EXTEND, "eig", "unit") for s in atom.args[1].free
+    } | goal.free
     for fact in ctx.psds:
         for symbol, bound in _solved_for(fact.matrix, -1) if fact.matrix.is_scalar else ():
             if symbol in indices and UNIT in bound.terms and not ctx.side(psd(fact.matrix - ONE)):

@@ -227,6 +227,16 @@ class Walk:
         ):
             pairs.append((pinv(diagonal) * unit, diagonal * unit))
         for factor, inverse in pairs:
+            rest = matrix - inverse
+            if (
+                0 < len(rest.terms) < len(inverse.terms) + len(matrix.terms) - 1
+            ):  # K + R, as I + K⁻¹R
+                near = unit + factor * rest
+                if near != factor * matrix and (gap := self.ideal.vanishes(factor * matrix - near)):
+                    yield self._product(factor, matrix, *self._cancels(factor, inverse))
+                    yield Move(
+                        [congruent(det, factor * matrix, near, gap)], [factor * matrix], [near]
+                    )
             for a, b in ((factor, matrix), (matrix, factor)):
                 if len(a.terms) * len(b.terms) > 4 * MOST_TERMS:
                     continue

@@ -1,18 +1,13 @@
 """Prove that a matrix is zero."""
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 
 from exactproj.kernel import axioms
 from exactproj.kernel.formulas import Formula
-from exactproj.kernel.functions import pinv
-from exactproj.kernel.terms import ONE, Node, Poly, identity, lone, product, trace
+from exactproj.kernel.terms import ONE, Node, Poly, lone, product, trace
 from exactproj.search.algebra.alphabet import BY_LENGTH, BY_SIZE, ELIMINATING
 from exactproj.search.context import Context
-from exactproj.search.facts import Fact, combined, conjuncts, detach, traced, trivial
-from exactproj.search.lemmas.citing import cite
-from exactproj.search.order.evident import evident_squares, value_of
-from exactproj.search.order.square import Square, all_vanish
+from exactproj.search.facts import Fact, combined, detach, traced, trivial
 from exactproj.search.tactics.functions import inverse_facts
 
 # The work that completion may do at each level, for each monomial order.
@@ -144,50 +139,3 @@ def _cancelled(matrix: Poly, letter: Node, unit: Fact, *, on_left: bool) -> tupl
     if on_left:
         return m * matrix, lambda fact: combined((g, fact, ONE), (-ONE, unit, matrix))
     return matrix * m, lambda fact: combined((ONE, fact, g), (-matrix, unit, ONE))
-
-
-def null_spaces(ctx: Context, goal: Formula, level: int) -> None:
-    """If M + M' is a sum of squares, each of them vanishes on the null spaces of M and M'."""
-    for atom in ctx.atoms_of("pinv"):
-        m = atom.args[0]
-        if m.rows != m.cols or ("penrose", m) not in ctx.done or ("null", m) in ctx.done:
-            continue
-        if len(m.atoms()) < 2 or not ctx.first_time("null", m, level, len(ctx.psds)):
-            continue
-        for form in (m, m + m.T):
-            squares = evident_squares(ctx, form)
-            if squares and (gap := ctx.vanishes(value_of(squares, m) - form)):
-                break
-        else:
-            continue
-        ctx.first_time("null", m)
-        penrose = conjuncts(axioms.penrose(m))[0]
-        unit, twice = identity(m.rows), ONE.scaled(-1 if form is m else -2)
-        right, left = unit - pinv(m) * m, (unit - m * pinv(m)).T
-        for null, loss in (
-            (right, (twice * right.T, penrose, ONE)),
-            (left, (twice, penrose, left)),
-        ):
-            whole = combined((null.T, gap, null), loss)
-            equation = traced(whole)
-            parts = [(c, Square(s.w * null, s.g, s.h, traced=True)) for c, s in squares]
-            for fact in all_vanish(parts, equation):
-                ctx.add(fact, age=ctx.atoms[atom])
-
-
-def one_sided_inverses(ctx: Context, goal: Formula, level: int) -> None:
-    """An equation A R = c I + a R says that R / c is the inverse of A - a I."""
-    for fact in [f for f in ctx.equations if f.formula not in ctx.routine]:
-        matrix = fact.matrix
-        for letter in dict.fromkeys(word[0] for _, word in matrix.terms if len(word) > 1):
-            if not letter.rows == letter.cols == matrix.cols or letter.kind != "var":
-                continue
-            rest = {(s, w[1:]): c for (s, w), c in matrix.terms.items() if w[:1] == (letter,)}
-            quotient = Poly(rest, *matrix.shape)
-            remainder = matrix - lone(letter) * quotient
-            longest = max(rest, key=lambda m: len(m[1]))
-            shift = Fraction(remainder.terms.get(longest, 0)) / rest[longest]
-            if c := (remainder - quotient.scaled(shift)).constant():
-                a = lone(letter) + identity(matrix.rows).scaled(shift)
-                if law := cite(ctx, "square-inverse", A=a, B=quotient.scaled(-1 / Fraction(c))):
-                    ctx.add(law, guess=True)

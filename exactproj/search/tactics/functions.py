@@ -22,6 +22,7 @@ from exactproj.search.facts import (
     psd_as,
     transposed,
 )
+from exactproj.search.lemmas.citing import cite
 from exactproj.search.order import signs
 from exactproj.search.order.evident import trace_square
 from exactproj.search.order.linear import record_square
@@ -49,6 +50,8 @@ def _definitions(ctx: Context, atom: Node) -> Iterator[Fact]:
         yield given(axioms.square_root(atom.args[0]))
     elif atom.kind in ("sin", "cos"):
         yield from _angle(ctx, atom.args[0])
+    elif atom.kind == "stack" and atom.args[2] == ONE:
+        yield from filter(None, [cite(ctx, "ones-product", n=atom.rows)])
     elif atom.kind == "det" and is_written_out(ctx, atom.args[0]):
         yield given(axioms.det_expansion(atom.args[0]))
 

@@ -6,7 +6,7 @@ from exactproj.kernel.binders import Value
 from exactproj.kernel.formulas import Formula
 from exactproj.kernel.terms import ONE, Poly, Rejected, Symbol, is_size, lone
 from exactproj.search.context import Context
-from exactproj.search.facts import atoms_in, specialised
+from exactproj.search.facts import atoms_in, indices_of, specialised
 from exactproj.search.lemmas.instances import Instances, index_terms
 from exactproj.search.lemmas.schema import Schema, quantifiers
 from exactproj.search.tactics.clauses import propagate
@@ -52,8 +52,7 @@ def _variables_for(ctx: Context, universal: Formula) -> list[Poly]:
 
 def _indices_for(ctx: Context, universal: Formula, level: int) -> list[Poly]:
     terms = index_terms(ctx, int(level > 2))
-    members = (a for a in atoms_in([universal], bound=True) if a.kind in ("var", "eig"))
-    own = (index for a in members for index in a.args[3 if a.kind == "var" else 1 :])
+    own = (index for atom in atoms_in([universal], bound=True) for index in indices_of(atom))
     if any(universal.args[0] in index.free and len(index.terms) > 1 for index in own):
         terms += [term - ONE for term in terms if is_size(term - ONE)]
     return terms + [ONE] * (level > 1)

@@ -5,8 +5,10 @@ from dataclasses import replace
 from exactproj.kernel import axioms
 from exactproj.kernel.formulas import FALSE, Formula, negation, psd, zero
 from exactproj.kernel.functions import pinv
-from exactproj.kernel.terms import ONE, Poly, lone, number, product
+from exactproj.kernel.terms import ONE, Poly, identity, lone, number, product, total
+from exactproj.search.algebra.alphabet import rational
 from exactproj.search.context import Context
+from exactproj.search.factoring import common_scalar
 from exactproj.search.facts import (
     Fact,
     assumed,
@@ -29,14 +31,13 @@ from exactproj.search.order.linear import (
     record_square,
     show_scalar,
 )
-from exactproj.search.order.sos import sum_of_squares
+from exactproj.search.order.simplex import in_cone
+from exactproj.search.order.sos import ENTRIES, sum_of_squares
 from exactproj.search.order.square import Square, all_vanish
 from exactproj.search.tactics.cases import is_about_indices
 from exactproj.search.tactics.equations import WORK, cleared
 from exactproj.search.tactics.functions import inverse_facts, is_written_out
 
-# How many Gram entries a semidefinite problem may have, at each level.
-ENTRIES = (0, 0, 300, 1500, 5000, 12000)
 MOST_TERMS = 24
 
 
@@ -116,6 +117,30 @@ def _by_denominator(ctx: Context, reciprocal: Poly, level: int) -> Fact | None:
     below = reciprocal.atoms()[0].args[0]
     sign = ctx.show(psd(below), min(level, 2)) if ctx.ceiling and below.atoms() else None
     return sign and psd_from(ctx, reciprocal, [(1, Square(reciprocal, sign))])
+
+
+def by_common_factor(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    """Where the author wrote W'GW for several G, look for h W'(Σ c G)W with a psd middle."""
+    if goal.kind != "psd":
+        return None
+    middles: dict[Poly, list[Poly]] = {}
+    for g, w in ctx.shared.squares:
+        if w.cols == goal.args[0].rows and g.shape == (w.rows, w.rows) and w.constant() is None:
+            middles.setdefault(w, [identity(w.rows)]).append(g)
+    h, rest = common_scalar(goal.args[0])
+    vector = ctx.ideal().vector
+    for w, known in list(middles.items())[-4:]:
+        signed = [g.scaled(sign) for g in known for sign in (1, -1)]
+        if weights := in_cone(vector(rest), [vector(w.T * g * w) for g in signed]):
+            parts = (signed[k].scaled(rational(c)) for k, c in weights.items())
+            middle = total(parts, w.rows, w.rows)
+            if (
+                len(middle.atoms()) < len(rest.atoms())
+                and (sign := ctx.side(psd(h), 1))
+                and (inner := ctx.side(psd(middle), level))
+            ):
+                return psd_from(ctx, goal.args[0], [(1, Square(w, inner, (sign,)))])
+    return None
 
 
 def by_squares(ctx: Context, goal: Formula, level: int) -> Fact | None:
@@ -251,7 +276,7 @@ def vanishing_squares(ctx: Context, goal: Formula, level: int) -> None:
     if not ctx.first_time("vanishing", level, len(ctx.equations), len(ctx.psds)):
         return
     for _ in range(3):
-        squares = sum_of_squares(ctx, number(0), ENTRIES[level])
+        squares = sum_of_squares(ctx, number(0), ENTRIES[level], widest=True)
         equation = squares and ctx.vanishes(value_of(squares, ONE))
         if not squares or not equation:
             return

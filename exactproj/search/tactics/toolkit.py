@@ -15,7 +15,7 @@ from exactproj.search.tactics.clauses import propagate
 
 def use_library(ctx: Context, goal: Formula, level: int) -> None:
     """First the lemmas that open up one term, then those that only link the terms in sight."""
-    topics = TOPICS.intersection(atom.kind for atom in ctx.atoms)
+    topics = TOPICS.intersection(atom.kind for atom in atoms_in(ctx.atoms, bound=True))
     schemas = [s for s in ctx.shared.lemmas().values() if _may_help(s, topics, goal)]
     for oldest, joins, novel in (
         (level - 2, 1, level),
@@ -61,7 +61,7 @@ class _Present:
 def _may_help(schema: Schema, topics: frozenset[str], goal: Formula) -> bool:
     if schema.topics:
         # A fold can come out of a statement that had none, as aⁿ does from det(a I).
-        functions = schema.topics & {"rank", "det", "eig", "sqrt"}
+        functions = schema.topics & {"rank", "det", "eig", "sqrt", "unit"}
         return functions <= topics and bool(schema.topics & topics)
     return goal.kind != "zero" or any(literal.kind == "zero" for literal in schema.conclusions)
 

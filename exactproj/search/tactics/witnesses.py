@@ -14,8 +14,15 @@ from exactproj.search.facts import Fact, assumed, atoms_in, discharged, infer, o
 from exactproj.search.lemmas.instances import index_terms
 from exactproj.search.lemmas.schema import literals
 from exactproj.search.tactics import clauses, general
+from exactproj.search.tactics.functions import define_functions
 
 MOST_CANDIDATES = 8
+PREPARATION = (
+    general.use_citations,
+    general.instantiate_universals,
+    define_functions,
+    clauses.propagate,
+)
 
 
 def witnessed(existence: Formula, value: Value | Symbol, instance: Fact) -> Fact:
@@ -34,7 +41,7 @@ def by_witness(ctx: Context, goal: Formula, level: int) -> Fact | None:
         for atom in atoms_in([goal], bound=True):
             if atom.kind == "var" and atom.free <= goal.free:
                 ctx.notice(lone(atom))
-        for tactic in (general.use_citations, general.instantiate_universals, clauses.propagate):
+        for tactic in PREPARATION:
             tactic(ctx, goal, min(level, 2))
         if goal in ctx.known:
             return ctx.known[goal]
