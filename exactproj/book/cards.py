@@ -60,7 +60,8 @@ class Cards(Writer):
         return escape(text, quote=False)
 
     def math(self, pieces: list[str], is_small: bool) -> str:
-        return "<wbr>".join(map(mathml, pieces))
+        styled = (p if is_small or r"\frac" not in p else rf"\displaystyle {p}" for p in pieces)
+        return "<wbr>".join(map(mathml, styled))
 
     def reference(self, label: str) -> str:
         return tag("a", "", f"({label})", href=f"#{self._claim}.{label}")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -40,7 +41,7 @@ class Chapter:
 
     def __post_init__(self) -> None:
         self.tokens = _markdown().parse(self.source.text.content) if self.source.is_markdown else []
-        headings = (after for token, after in _pairs(self.tokens) if token.type == "heading_open")
+        headings = (after for token, after in pairwise(self.tokens) if token.type == "heading_open")
         self.title = next(map(plain, headings), self.source.place.stem)
         self.symbols = symbols(self.source.text.content)
 
@@ -53,10 +54,6 @@ def _markdown() -> MarkdownIt:
     reader = MarkdownIt("commonmark", {"html": False, "maxNesting": 100}).enable("table")
     reader.use(front_matter_plugin)
     return reader.use(dollarmath_plugin, allow_labels=False, allow_space=False, double_inline=True)
-
-
-def _pairs(tokens: Sequence[Token]) -> list[tuple[Token, Token]]:
-    return list(zip(tokens, tokens[1:], strict=False))
 
 
 def plain(inline: Token) -> str:
@@ -132,7 +129,8 @@ class Prose(RendererHTML):
         if tokens[at].hidden or _is_figure(inline):
             return ""
         if note := note_in(inline):
-            return f'<p id="{escape(self._anchor(note.name))}">{badge(note.status, f"{note.status}, not proved")} '
+            mark = badge(note.status, f"{note.status}, not proved")
+            return f'<p id="{escape(self._anchor(note.name))}">{mark} '
         if inline.content.startswith("**Solution") and not tokens[at].level:
             ending, self.in_solution = self._end_solution(), True
             return ending + '<details class="solution"><summary>Show the solution</summary><p>'

@@ -39,7 +39,9 @@ def _svg(boxes: list[Box]) -> str:
         depths[box.name] = 1 + max((depths.get(name, -1) for name in box.rests_on), default=-1)
         columns[depths[box.name]].append(box)
     places: dict[str, tuple[float, float, float]] = {}  # left, right and middle height
-    shapes, lines, left = [], [], 1.0
+    shapes: list[str] = []
+    lines: list[str] = []
+    left = 1.0
     for column in (columns[depth] for depth in sorted(columns)):
         width, y = LETTER * max(len(box.name) for box in column) + 14, -ROW / 2
         wanted = {box: _mean_height(box, places) for box in column}
@@ -48,7 +50,8 @@ def _svg(boxes: list[Box]) -> str:
             sources = [places[name] for name in box.rests_on if name in places]
             lines += (_curve(right, height, left, y) for _, right, height in sources)
             places[box.name] = left, left + width, y
-            frame = f'<rect x="{left:.0f}" y="{y - BOX / 2:.0f}" width="{width:.0f}" height="{BOX}" rx="4"/>'
+            corner = f'x="{left:.0f}" y="{y - BOX / 2:.0f}"'
+            frame = f'<rect {corner} width="{width:.0f}" height="{BOX}" rx="4"/>'
             text = f'<text x="{left + 7:.0f}" y="{y + 4:.0f}">{escape(box.name)}</text>'
             shapes.append(tag("a", box.status, frame, text, href=box.address))
         left += width + GAP
@@ -65,4 +68,5 @@ def _mean_height(box: Box, places: dict[str, tuple[float, float, float]]) -> flo
 
 
 def _curve(x0: float, y0: float, x1: float, y1: float) -> str:
-    return f'<path d="M{x0:.0f} {y0:.0f}C{x0 + GAP:.0f} {y0:.0f} {x1 - GAP:.0f} {y1:.0f} {x1:.0f} {y1:.0f}"/>'
+    numbers = map(round, (x0, y0, x0 + GAP, y0, x1 - GAP, y1, x1, y1))
+    return '<path d="M{} {}C{} {} {} {} {} {}"/>'.format(*numbers)

@@ -71,7 +71,7 @@ class Book:
 
     def address(self, near: Chapter, name: str) -> str | None:
         home = near if name in near.explanations else self.homes.get(name)
-        return home and f"{home.address}#{name}"
+        return f"{home.address}#{name}" if home else None
 
     def write(self, folder: Path) -> None:
         """The front page comes last, so that it never leads to a page that is missing."""
@@ -92,7 +92,8 @@ class Book:
         pages.sort(key=lambda page: page.is_appendix)
         if len(self.chapters) > 1:
             pages[0] = pages[0]._replace(body=pages[0].body + self._contents(pages))
-        files = self.assets.files | {
+        files: dict[str, str | bytes] = {
+            **self.assets.files,
             "book.css": static("claims.css") + static("book.css"),
             "book.js": static("book.js"),
             "search.js": f"const ENTRIES = {json.dumps(entries)};\n",
@@ -146,7 +147,7 @@ class Book:
             yield cards.card(self.homes[name].explanations[name], is_open=False, body=False)
 
     def _graph(self) -> Iterator[Page]:
-        parts = []
+        parts: list[str] = []
         for chapter in self.chapters:
             own = chapter.explanations
             cited = dict.fromkeys(name for each in own.values() for name in each.lemmas)
@@ -210,5 +211,6 @@ def _entries(writer: Prose) -> Iterator[Entry]:
     yield from writer.sections
     ideas = writer.chapter.source.ideas()
     for name, explanation in writer.chapter.explanations.items():
-        text = f"{explanation.verdict.verdict}: {explanation.claim.text.partition(':')[2]} {ideas[name]}"
+        formula = explanation.claim.text.partition(":")[2]
+        text = f"{explanation.verdict.verdict}: {formula} {ideas[name]}"
         yield Entry(name, f"{writer.chapter.address}#{name}", text)

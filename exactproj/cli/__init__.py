@@ -28,7 +28,7 @@ INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = [*(sys.argv[1:] if argv is None else argv)]  # `list` may be the command's module
     parser = argparse.ArgumentParser(
         prog="exactproj", description="Tells you whether your matrix mathematics is right."
     )

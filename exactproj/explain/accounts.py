@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from exactproj.checking.decision import Options, deciding
@@ -20,7 +21,7 @@ from exactproj.kernel.terms import Rejected, require
 from exactproj.language import Claim, Document
 from exactproj.language.document import Case, Have, Induction, Obtain, Step
 from exactproj.search.dump import ancestry, premises
-from exactproj.search.guided import with_conditions
+from exactproj.search.places import with_conditions
 from exactproj.search.prover import Unproved
 
 _axioms: WeakKeyDictionary[Theorem, frozenset[str]] = WeakKeyDictionary()
@@ -78,8 +79,15 @@ def _narrator(known: Known, claim: Claim, document: Document, prover: CachingPro
     written = list(_proved_steps(claim.steps))
     theorems = [known.theorem]
     if written:
-        known = prover.stepwise(claim, document)
+        known = prover.stepwise(claim, document, partial(_fits, claim, written))
         theorems = premises(known.theorem)
+    steps = {step.line: theorem for step, theorem in zip(written, theorems[1:], strict=True)}
+    return Narrator(claim, theorems[0], steps, _lemmas(known, claim, document, prover))
+
+
+def _fits(claim: Claim, written: list[Have | Obtain | Case], bundle: Theorem) -> None:
+    """Raises `Rejected` unless the bundle's premises prove this claim and these steps."""
+    theorems = premises(bundle)
     require(len(theorems) == len(written) + 1, "the steps are of another proof")
     certificate.check(theorems[0], claim.statement)
     for step, theorem in zip(written, theorems[1:], strict=True):
@@ -88,8 +96,6 @@ def _narrator(known: Known, claim: Claim, document: Document, prover: CachingPro
         else:
             is_its_own = theorem.formula is meaning.formula(with_conditions(step.formula))
         require(is_its_own, "the steps are of another proof")
-    steps = {step.line: theorem for step, theorem in zip(written, theorems[1:], strict=True)}
-    return Narrator(claim, theorems[0], steps, _lemmas(known, claim, document, prover))
 
 
 def _proved_steps(steps: Sequence[Step]) -> Iterator[Have | Obtain | Case]:

@@ -9,7 +9,7 @@ from exactproj.explain.lines import Chain, Link, Phrase, joined
 from exactproj.kernel import meaning
 from exactproj.kernel.rules import Theorem
 from exactproj.kernel.syntax import Expr
-from exactproj.kernel.terms import ONE, Poly
+from exactproj.kernel.terms import ONE, Poly, require, total
 from exactproj.notation import Notation
 from exactproj.notation.expressions import briefly, is_abbreviation
 
@@ -28,7 +28,9 @@ def calculate(
 ) -> Chain:
     """The sides differ by the sum of the rewrites, or by its negative."""
     start, end = meaning.term(left), meaning.term(right)
-    if sum((rewrite.change for rewrite in rewrites), end) != start:
+    gap = total((rewrite.change for rewrite in rewrites), *start.shape)
+    require(start - end in (gap, -gap), "the rewrites do not lead from one side to the other")
+    if start - end != gap:
         rewrites = [Rewrite(-change, source) for change, source in rewrites]
     if len(rewrites) > MOST_REWRITES:
         stops = [(end, list(dict.fromkeys(source for _, source in rewrites)))]
@@ -48,12 +50,12 @@ def calculate(
     if letters(start) <= MOST_LETTERS and not (stops and shows_rule(left, stops[0][1])):
         opened = inner if stops else notation.spelling_out(set(start.atoms()))
         expanded = opened.multiplied_out(start)
-        if not _alike(expanded, left) and (stops or not _alike(expanded, right)):
+        if not alike(expanded, left) and (stops or not alike(expanded, right)):
             links.append(Link("=", expanded, _algebra(start, left)))
     for value, sources in stops:
         why = joined(map(reason, sources), "; ", "; ")
         links.append(Link("=", inner.multiplied_out(value, keep_brackets=True), why))
-    if stops and (shows_rule(right, stops[-1][1]) or _alike(links[-1].expr, right)):
+    if stops and (shows_rule(right, stops[-1][1]) or alike(links[-1].expr, right)):
         links[-1] = Link("=", right, links[-1].reason)
     links.append(Link("=", right, _algebra(start, left, right, is_last=bool(links))))
     return Chain(left, tuple(_distinct(left, links)) or tuple(links[-1:]))
@@ -79,7 +81,7 @@ def _squeezed(expr: Expr) -> str:
     return briefly(expr).replace(" ", "").replace("*", "")
 
 
-def _alike(a: Expr, b: Expr) -> bool:
+def alike(a: Expr, b: Expr) -> bool:
     """Whether they differ in no more than order and brackets."""
     first, second = (sorted(c for c in _squeezed(e) if c not in "()+-") for e in (a, b))
     return first == second

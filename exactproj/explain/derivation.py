@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from exactproj.explain import shapes
-from exactproj.explain.calculation import calculate
+from exactproj.explain.calculation import alike, calculate
 from exactproj.explain.chains import Rewrite, rewrites
 from exactproj.explain.laws import LAWS, TACIT
 from exactproj.explain.lines import Chain, Cited, Line, Link, Phrase, Reference, by, joined
@@ -57,10 +57,10 @@ class Block:
             if (matrix := inverted(part)) is not None:
                 self.notation.note_regular(matrix)
         for part in shapes.conjuncts(formula):
-            if part.kind == "not" and part.args[0].kind in ("zero", "psd"):
-                if (value := part.args[0].args[0]).is_scalar:
-                    self.notation.note_regular(value)
-                    self.notation.note_regular(-value)
+            denied = part.args[0] if part.kind == "not" else TRUE
+            if denied.kind in ("zero", "psd") and (value := denied.args[0]).is_scalar:
+                self.notation.note_regular(value)
+                self.notation.note_regular(-value)
 
 
 class Derivation:
@@ -239,7 +239,7 @@ class Derivation:
         if equation:
             summary, chain = self.calculation(equation, Relation("=", gap, built), block)
             links = chain.links
-        elif show(gap) != show(built):
+        elif not alike(gap, built):
             links = (Link("=", built, ("regrouping",)),)
         kind = "a sum of squares" if squares.count > 1 else "a square"
         why = joined([(kind,) * bool(squares.count), by(signs)], ", ")
@@ -251,6 +251,8 @@ class Derivation:
         premise, inside = theorem.args
         if premise is TRUE or premise in block.supposed or premise not in inside.assumptions:
             return self.grounds(inside, block)
+        if inside.formula is FALSE and (facts := shapes.plain_clash(premise, inside)):
+            return [phrase for fact in facts for phrase in self.grounds(fact, block)]
         label = block.next_label()
         inner = block.inner(label)
         supposition: Phrase = ("the supposition",)

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Mapping
 from exactproj.explain import shapes
 from exactproj.explain.derivation import Block, Derivation, Grounds, TooLong
 from exactproj.explain.laws import LAWS, TACIT
-from exactproj.explain.lines import Cited, Line, Phrase, Reference, by, joined
+from exactproj.explain.lines import Chain, Cited, Line, Phrase, Reference, by, joined
 from exactproj.explain.tidying import as_one_chain, references
 from exactproj.kernel import meaning, syntax
 from exactproj.kernel.formulas import Formula
 from exactproj.kernel.rules import Theorem
+from exactproj.kernel.terms import Rejected
 from exactproj.notation.latex import chained
 from exactproj.search.dump import ancestry
 
-MOST_LINES = 60  # in the unfolding of one step
+MOST_LINES = 40  # in the unfolding of one step; a whole proof may have five times as many
 MOST_LAWS = 2  # in the reason of one step
 HYPOTHESES: Phrase = ("hypothesis",)
 _NOTABLE = LAWS.keys() - TACIT - {"size_positive"} - {law for law in LAWS if law[:4] == "psd_"}
@@ -49,6 +50,8 @@ class Goals:
         hidden = {*references(ends)} - {*self.labels.values()}
         if len(ends) == 1 and not hidden and not (comment and (line.chain or cited)):
             reason = () if comment else ends[0].reason
+        if isinstance(said := line.says[0], Chain) and any(link.reason for link in said.links):
+            reason = ()
         if not ends:
             reason = joined([reason, ("the calculation is too long to print",)], "; ")
         line.reason = joined([comment, reason], "; ")
@@ -62,7 +65,7 @@ class Goals:
         """
         derivation = self.derivation
         told, kept = dict(derivation.told), len(block.lines)
-        derivation.lines_left = MOST_LINES
+        derivation.lines_left = MOST_LINES if block.prefix else 5 * MOST_LINES
         written = [(part, meaning.formula(part)) for part in conjuncts(goal)]
         wanted = {formula for _, formula in written}
         parts = {part.formula: part for part in _parts(theorem, wanted)}
@@ -72,7 +75,7 @@ class Goals:
             for condition in (part for formula, part in parts.items() if formula not in wanted):
                 derivation.grounds(condition, block)
             return [self._end(parts[formula], part, block, repeat) for part, formula in written]
-        except TooLong:
+        except (TooLong, Rejected):
             derivation.told = told
             del block.lines[kept:]
             return []

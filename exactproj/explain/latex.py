@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from exactproj.explain.lines import Chain, Line, Phrase
 from exactproj.explain.phrases import Writer
 from exactproj.explain.statements import footing, wording, worked
-from exactproj.notation.latex import GREEK, greek
+from exactproj.notation.names import GREEK, greek
 
 if TYPE_CHECKING:
     from exactproj.explain.accounts import Explanation

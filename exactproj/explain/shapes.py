@@ -7,6 +7,7 @@ from exactproj.kernel.rules import Theorem
 from exactproj.search.dump import premises
 
 EQUATION_RULES = ("combine", "transposed", "traced")
+PLAIN_STEPS = 16
 
 
 def without_choices(theorem: Theorem) -> Theorem:
@@ -57,6 +58,25 @@ def induction_cases(theorem: Theorem) -> tuple[Theorem, Theorem] | None:
             return base, step.args[1]
         case "generalise" | "specialise", _:
             return induction_cases(premises(theorem)[0])
+    return None
+
+
+def plain_clash(premise: Formula, absurdity: Theorem) -> list[Theorem] | None:
+    """The facts that a supposed sign contradicts at sight, as a > 0 does a = 0."""
+    facts: list[Theorem] = []
+    waiting = [absurdity]
+    for _ in range(PLAIN_STEPS):
+        if not waiting:
+            return facts
+        theorem = waiting.pop()
+        if premise not in theorem.assumptions:
+            facts.append(theorem)
+        elif theorem.rule in ("follows", "assume", "combine"):
+            if theorem.rule == "combine" and len(premises(theorem)) > 1:
+                break
+            waiting += premises(theorem)
+        else:
+            break
     return None
 
 

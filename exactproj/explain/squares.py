@@ -26,7 +26,7 @@ def law_of(theorem: Theorem) -> tuple[Theorem, list[Theorem]] | None:
     law, *rest = theorem.args[1:]
     if law.rule in _BUILDERS and law.formula.args[1] is theorem.formula and rest:
         return law, rest
-    inner = law.args[1:] if law.rule == "follows" else ()  # psd_trace concludes two things
+    inner = list(law.args[1:]) if law.rule == "follows" else []  # psd_trace concludes two things
     if not rest and len(inner) == 2 and inner[0].rule == "psd_trace":
         return inner[0], [inner[1]]
     return None

@@ -9,10 +9,21 @@ from exactproj.explain.accounts import Explanation
 from exactproj.explain.glossary import abbreviations, definitions
 from exactproj.explain.goals import conjuncts
 from exactproj.explain.lines import Cited, Phrase, Value, joined
-from exactproj.kernel.syntax import Connective, Size, Variable
+from exactproj.kernel.syntax import (
+    Apply,
+    Connective,
+    Expr,
+    Formula,
+    Number,
+    Property,
+    Quantified,
+    Relation,
+    Size,
+    Variable,
+)
 from exactproj.language import Claim
 from exactproj.language.sizes import ONE
-from exactproj.notation.latex import Shape, chained
+from exactproj.notation.latex import Shape, chained, predicate
 from exactproj.refuter import Instance
 
 
@@ -32,14 +43,44 @@ def wording(claim: Claim) -> Wording:
     sentences: dict[str, Phrase] = {
         "Let ": joined(_declared(list(group)) for _, group in groups),
         "Put ": definitions(uses),
-        "Assume that ": joined((h,) for h in (*hypotheses, *conditions(claim).values())),
+        "Assume that ": joined(_assumed([*hypotheses, *conditions(claim).values()])),
     }
     setting = [(word, *rest, ".") for word, rest in sentences.items() if rest]
-    opening: Phrase = ("Then",) if setting else ()
+    opening: Phrase = ()
     if isinstance(conclusion, Connective) and conclusion.word == "=>":
         opening, conclusion = ("If ", conclusion.args[0], ", then"), conclusion.args[1]
+    elif setting:
+        setting.append(("Then",))
     runs = chained(tuple(conjuncts(conclusion)))
     return Wording(setting, opening, [(Connective("and", run),) for run in runs or [()]])
+
+
+def _assumed(formulas: list[Formula]) -> Iterator[Phrase]:
+    """Subjects that share a property are named together."""
+    needed = (formula for formula in formulas if not _is_about_sizes(formula))
+    for name, run in groupby(needed, key=lambda f: f.name if isinstance(f, Property) else None):
+        group = list(run)
+        if name and len(group) > 1:
+            subjects = joined((f.subject,) for f in group if isinstance(f, Property))
+            yield *subjects, " " + predicate(name, is_plural=True)
+        else:
+            yield from ((formula,) for formula in group)
+
+
+def _is_about_sizes(condition: Formula) -> bool:
+    """That a product of sizes, or its root, is positive goes without saying."""
+
+    def is_positive(expr: Expr) -> bool:
+        if isinstance(expr, Apply) and expr.function in ("+", "*", "sqrt"):
+            return all(map(is_positive, expr.args))
+        return isinstance(expr, Size)
+
+    match condition:
+        case Quantified("forall", _, body):
+            return _is_about_sizes(body)
+        case Relation(">=" | "!=", left, Number(value)):
+            return value == 0 and is_positive(left)
+    return False
 
 
 def _declared(group: list[Variable]) -> Phrase:

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
 from fractions import Fraction
-from functools import reduce
-from itertools import chain, count
+from functools import partial, reduce
+from itertools import chain, count, groupby
 from typing import Self
 
 from exactproj.kernel import meaning
@@ -41,12 +41,25 @@ def bracketed(expr: Expr) -> Expr:
     return Named(f"({briefly(expr)})", expr)
 
 
+def one_quotient(quotient: Apply) -> tuple[Expr, Expr]:
+    """a / b / c as a over b c, which reads better but is another term for the kernel."""
+    top: Expr = quotient
+    divisors: list[Expr] = []
+    while isinstance(top, Apply) and top.function == "/":
+        top, divisor = top.args
+        divisors.insert(0, divisor)
+    runs = ((base, len(list(run))) for base, run in groupby(divisors))
+    return top, times(base if n == 1 else applied("^", base, numeral(n)) for base, n in runs)
+
+
 def briefly(tree: Tree) -> str:
     """As `show`, with no sizes on I and 0."""
 
     def brief(part: Tree) -> Tree:
         if isinstance(part, Apply) and part.function in ("I", "zeros"):
             return Named("I" if part.function == "I" else "0", part)
+        if isinstance(part, Apply) and part.function == "/":
+            part = applied("/", *one_quotient(part))
         return part if isinstance(part, Named | Variable) else rebuild(part, brief)
 
     return show(brief(tree))
@@ -138,6 +151,10 @@ class Expressions:
             return name
         if blocks := grid(matrix):
             return Blocks(tuple(tuple(self._sum(b, patterns) for b in row) for row in blocks))
+        scaled = Poly({m: c for m, c in matrix.terms.items() if not m[1]}, *matrix.shape)
+        if scaled.terms and grid(matrix - scaled):  # a multiple of I, beside blocks
+            rest = self.multiplied_out(matrix - scaled, keep_brackets=keep_brackets)
+            return applied("+", self._sum(scaled, patterns), rest)
         return self._sum(matrix, self.patterns if _has_blocks(matrix) else patterns)
 
     def _sum(self, matrix: Poly, patterns: list[Pattern]) -> Expr:
@@ -147,28 +164,28 @@ class Expressions:
         terms = list(folded(raw, patterns).items())
         first = next((term for term in terms if term[1] > 0), terms[0])
         terms.remove(first)
-        result = self._term(*first[0], abs(first[1]), matrix)
+        result = self._term(*first[0], max(first[1], -first[1]), matrix)
         result = result if first[1] > 0 else applied("neg", result)
         for (scalars, word), c in terms:
-            term = self._term(scalars, word, abs(c), matrix)
+            term = self._term(scalars, word, max(c, -c), matrix)
             result = applied("+" if c > 0 else "-", result, term)
         return result
 
     def _term(self, scalars: Letters, word: Letters, c: Rational, whole: Poly) -> Expr:
-        above, below = [], []
+        above: list[tuple[Expr, int]] = []
+        below = [numeral(c.denominator)] * (c.denominator != 1)
         for atom, power in Counter(scalars).items():
             if isinstance(atom, Node) and atom.kind == "pinv" and atom.args[0] in self.regular:
-                below.append((self.expr(atom.args[0]), power))
+                below += [self.expr(atom.args[0])] * power
             else:
                 above.append((self._letter(atom), power))
-        top, bottom = _powers(c.numerator, above), _powers(c.denominator, below)
+        top = _powers(c.numerator, above)
         if len(top) + len(word) + (not whole.is_scalar) > 1:
             top = [bracketed(f) if isinstance(f, Apply) and f.function == "*" else f for f in top]
         top += map(self._letter, word)
         if not word and not whole.is_scalar:
             top.append(applied("I", self.expr(whole.rows)))
-        numerator = times(top or [numeral(1)])
-        return applied("/", numerator, times(bottom)) if bottom else numerator
+        return reduce(partial(applied, "/"), below, times(top or [numeral(1)]))
 
     def _letter(self, atom: Node | Pattern) -> Expr:
         if isinstance(atom, Pattern):
@@ -193,13 +210,15 @@ class Expressions:
     def subject(self, symbol: Symbol, rows: Poly, cols: Poly, *indices: Poly) -> Size | Variable:
         name, places = symbol.name, tuple(map(self.expr, indices))
         if "·" in name:  # search made it up
-            name = self._invented.setdefault(name, f"{name[0]}_{len(self._invented) + 1}")
+            name = self._invented.setdefault(
+                name, f"{'ξκ'[symbol.is_size]}{len(self._invented) + 1}"
+            )
         if symbol.is_size:
             return Size(name, places)
         return Variable(name, self.expr(rows), self.expr(cols), places)
 
     def _trace(self, word: tuple[Node, ...]) -> Expr:
-        """The turn of the word that is shortest to write. From a row to a column, it is a scalar."""
+        """The turn of the word that is shortest to write. From row to column, it is a scalar."""
         flipped = tuple(lone(letter).T.atoms()[0] for letter in reversed(word))
         turns = [w[i:] + w[:i] for w in (word, flipped) for i in range(len(word))]
         loops = [turn for turn in turns if turn[0].rows is ONE]

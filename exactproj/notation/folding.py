@@ -55,10 +55,11 @@ def folded(terms: Terms, patterns: Iterable[Pattern]) -> Terms:
 def _multiples(terms: Terms, pattern: Pattern) -> Iterator[tuple[Terms, Monomial, Rational]]:
     parts = pattern.value.terms
     factors, letters = lead = max(parts, key=lambda m: (len(m[1]), len(m[0])))
+    needed: Counter[Node | Pattern] = Counter(factors)
     for (scalars, word), c in terms.items():
-        if factors and Counter(factors) - Counter(scalars):
+        rest = tuple((Counter(scalars) - needed).elements()) if factors else scalars
+        if len(rest) + len(factors) != len(scalars):
             continue
-        rest = tuple((Counter(scalars) - Counter(factors)).elements()) if factors else scalars
         for place in range(len(word) - len(letters) + 1 if letters else 1):
             if word[place : place + len(letters)] != letters:
                 continue

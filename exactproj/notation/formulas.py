@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from exactproj.kernel import formulas, meaning
@@ -10,7 +11,7 @@ from exactproj.kernel.binders import Substitution
 from exactproj.kernel.conditions import children
 from exactproj.kernel.functions import variable
 from exactproj.kernel.syntax import Connective, Expr, Formula, Property, Quantified, Relation
-from exactproj.kernel.terms import ONE, Node, Poly, Symbol, identity, lone, product
+from exactproj.kernel.terms import ONE, Node, Poly, Symbol, identity, is_size, lone, product
 from exactproj.language import show
 from exactproj.notation.expressions import Expressions, applied, numeral, readable, times
 
@@ -68,9 +69,9 @@ class Notation(Expressions):
             return self._quantified("exists", args[0])
         if (matrix := inverted(p)) is not None:
             return Property("invertible", self.expr(matrix))
-        if kind == "and" and len(args) == 2 and args[0].kind == args[1].kind == "implies":
-            if args[0].args == args[1].args[::-1]:
-                return Connective("<=>", tuple(map(self.formula, args[0].args)))
+        is_two_way = kind == "and" and [part.kind for part in args] == ["implies", "implies"]
+        if is_two_way and args[0].args == args[1].args[::-1]:
+            return Connective("<=>", tuple(map(self.formula, args[0].args)))
         return Connective(_WORDS[kind], tuple(map(self.formula, args)))
 
     def equation(self, matrix: Poly) -> Relation:
@@ -99,12 +100,10 @@ class Notation(Expressions):
     def inverse_law(self, matrix: Poly) -> Law | None:
         """The defining equation of an inverse that says that the matrix is zero, if any does."""
         for atom in dict.fromkeys(a for a in matrix.atoms() if a.kind == "pinv"):
-            a, g = atom.args[0], lone(atom)
-            laws = [((g, a), identity(a.cols)), ((a, g), identity(a.rows))]
-            for factors, value in [*laws, ((a, g, a), a), ((g, a, g), g)]:
-                if product(factors) - value in (matrix, -matrix):
-                    equation = Relation("=", times(map(self.expr, factors)), self.expr(value))
-                    return Law(equation, atom, len(factors) == 2 and a.rows == a.cols)
+            if law := _laws(atom).get(matrix):
+                factors, value = law
+                equation = Relation("=", times(map(self.expr, factors)), self.expr(value))
+                return Law(equation, atom, len(factors) == 2 and atom.rows == atom.cols)
         return None
 
     def _order(self, matrix: Poly, sign: str) -> Relation:
@@ -118,14 +117,27 @@ class Notation(Expressions):
         body = Substitution({universal.args[0]: name}).formula(universal.args[1])
         body = body if word == "forall" else formulas.negation(body)
         use = next(_uses(name, body), None)
-        subject = self.subject(name, *(use.args[1:] if use else (ONE, ONE)))
+        indices = (variable(Symbol(letter, is_size=True)) for letter in "ijlm"[: name.arity])
+        rows, cols = (use.rows, use.cols) if use else (ONE, ONE)
+        if bound_inside := sorted(s for s in rows.free | cols.free if s.name.startswith("#")):
+            rename = Substitution(dict.fromkeys(bound_inside, Symbol("i", is_size=True)))
+            rows, cols = rename.poly(rows), rename.poly(cols)
+        subject = self.subject(name, rows, cols, *indices)
         guard = "implies" if word == "forall" else "and"
-        if name.is_size and not name.arity and body.kind == guard and len(body.args) == 2:
-            if body.args[0].kind == "psd" and body.args[0].args[0].is_scalar:
-                bound = body.args[0].args[0] + variable(name)
-                if name not in bound.free:
-                    return Quantified(word, subject, self.formula(body.args[1]), self.expr(bound))
+        is_index = name.is_size and not name.arity and body.kind == guard and len(body.args) == 2
+        if is_index and body.args[0].kind == "psd" and body.args[0].args[0].is_scalar:
+            bound = body.args[0].args[0] + variable(name)
+            if name not in bound.free and is_size(bound):
+                return Quantified(word, subject, self.formula(body.args[1]), self.expr(bound))
         return Quantified(word, subject, self.formula(body))
+
+
+@lru_cache(maxsize=1024)
+def _laws(inverse: Node) -> dict[Poly, tuple[tuple[Poly, ...], Poly]]:
+    """Products with a pseudo-inverse and their values, by the difference of the two."""
+    a, g = inverse.args[0], lone(inverse)
+    laws = ((g, a), identity(a.cols)), ((a, g), identity(a.rows)), ((a, g, a), a), ((g, a, g), g)
+    return {(product(law[0]) - law[1]).scaled(sign): law for law in laws for sign in (1, -1)}
 
 
 def inverted(p: Node) -> Poly | None:

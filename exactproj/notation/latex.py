@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from exactproj.kernel.syntax import (
     Apply,
@@ -24,47 +23,13 @@ from exactproj.kernel.syntax import (
 )
 from exactproj.language import show
 from exactproj.language.sizes import ONE
+from exactproj.notation.expressions import one_quotient
+from exactproj.notation.names import Names
 
 SUM, PRODUCT, FRACTION, RAISED, ATOM = range(5)
 LONGEST_PIECE = 36  # characters of the claim language
 
 SIGNS = {"=": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "<": "<", ">": ">"}
-GREEK = [
-    "alpha",
-    "beta",
-    "gamma",
-    "delta",
-    "epsilon",
-    "zeta",
-    "eta",
-    "theta",
-    "iota",
-    "kappa",
-    "lambda",
-    "mu",
-    "nu",
-    "xi",
-    "pi",
-    "rho",
-    "sigma",
-    "tau",
-    "upsilon",
-    "phi",
-    "chi",
-    "psi",
-    "omega",
-    "Gamma",
-    "Delta",
-    "Theta",
-    "Lambda",
-    "Xi",
-    "Pi",
-    "Sigma",
-    "Upsilon",
-    "Phi",
-    "Psi",
-    "Omega",
-]
 PROPERTIES = {
     "skew": "is skew-symmetric",
     "projector": "is an orthogonal projector",
@@ -73,8 +38,6 @@ PROPERTIES = {
     "psd": "is positive semidefinite",
     "pd": "is positive definite",
 }
-_NAME = re.compile(r"[^\W\d][\w\u0300-\u036f]*")
-_LABEL_SIGNS = {"[": "[", "]": "]", "*": r"\cdot ", "<": "<", " ": " "}
 
 
 class Math(str):
@@ -93,38 +56,21 @@ def chained(parts: Sequence[Formula]) -> list[tuple[Formula, ...]]:
     """Group the relations that were written as one chain, such as 0 <= x <= 1."""
     runs: list[tuple[Formula, ...]] = []
     for part in parts:
-        before = runs[-1][-1] if runs else None
-        if (
-            isinstance(part, Relation)
-            and isinstance(before, Relation)
-            and before.right == part.left
-        ):
-            if {before.sign[0], part.sign[0]} != {"<", ">"} and not isinstance(part.left, Number):
-                runs[-1] += (part,)
-                continue
-        runs.append((part,))
+        if runs and _continues(runs[-1][-1], part):
+            runs[-1] += (part,)
+        else:
+            runs.append((part,))
     return runs
 
 
-@dataclass
-class Typesetter:
-    """`symbols` has the author's own LaTeX for some names."""
+def _continues(first: Formula, second: Formula) -> bool:
+    if not isinstance(first, Relation) or not isinstance(second, Relation):
+        return False
+    turns_back = {first.sign[0], second.sign[0]} == {"<", ">"}
+    return first.right == second.left and not turns_back and not isinstance(first.right, Number)
 
-    symbols: Mapping[str, str] = field(default_factory=dict)
 
-    def name(self, name: str) -> str:
-        """Ex is E with a subscript x, as are v1 and mu_max. A longer word stays a word."""
-        if name in self.symbols:
-            return f"{{{self.symbols[name]}}}"
-        head, _, tail = name.partition("_")
-        if not tail and (word := next((g for g in GREEK if re.fullmatch(g + r"\d*", name)), "")):
-            head, tail = word, name[len(word) :]
-        elif not tail and re.fullmatch(r"[^a-z\d_][a-z\d]{1,3}|[a-z]([a-z]|\d+[a-z]{0,2})", name):
-            head, tail = name[0], name[1:]
-        if not head or name.endswith("_"):
-            return _word(name)
-        return _word(head) + (f"_{{{_word(tail, is_small=True)}}}" if tail else "")
-
+class Typesetter(Names):
     def expr(self, tree: Expr, level: int = SUM) -> str:
         text, own = self._expr(tree)
         if own >= level:
@@ -140,9 +86,7 @@ class Typesetter:
             case Number():
                 return show(tree), ATOM if re.fullmatch(r"[\d.]+", show(tree)) else SUM
             case Size(name, indices) | Variable(name, _, _, indices):
-                return self._indexed(name, self._listed(indices)) if indices else self.label(
-                    name
-                ), ATOM
+                return self._symbol(self.name(name, self._listed(indices)))
             case Named(label, body) if label.startswith("("):
                 return self.expr(body, ATOM), ATOM
             case Named(label, Apply("'", (Fold(_, i, k, Apply(_, (body,))),))) if (
@@ -155,7 +99,7 @@ class Typesetter:
                 ranges = rf"{self._range(i, k)},\, {self._range(j, m)}"
                 return rf"\left[{self.expr(body)}\right]_{{{ranges}}}", ATOM
             case Named(label):
-                return self.label(label), ATOM
+                return self._symbol(self.label(label))
             case Blocks(rows):
                 return matrix([[self.expr(block) for block in row] for row in rows]), ATOM
             case Fold("sum" | "prod" as kind, index, bound, body):
@@ -165,24 +109,8 @@ class Typesetter:
                 return self._over(rf"\operatorname{{{kind}}}", index, bound, body)
         return self._application(tree)
 
-    def _indexed(self, name: str, indices: str) -> str:
-        base = self.name(name)
-        return f"{{{base}}}_{{{indices}}}" if "_" in base else f"{base}_{{{indices}}}"
-
-    def label(self, label: str) -> str:
-        """The use of an abbreviation, of which only the text is known: R2(X', Y) or E[i]."""
-
-        def word(match: re.Match[str]) -> str:
-            name, indices, power, sign = match.groups()
-            if name:
-                return (
-                    self._indexed(name, self.label(indices)) if indices else self.name(name)
-                ) + " "
-            return f"^{{{power}}}" if power else _LABEL_SIGNS.get(sign, sign)
-
-        pattern = rf"({_NAME.pattern})(?:\[([^][]*)\])?|\^(-?\w+)|(.)"
-        text = re.sub(pattern, word, label).strip()
-        return f"{{{text}}}" if "^" in text else text
+    def _symbol(self, text: str) -> tuple[str, int]:
+        return text, RAISED if "^" in text.partition("(")[0] else ATOM
 
     def _range(self, index: str, bound: Expr) -> str:
         return rf"{self.name(index)} \le {self.expr(bound)}"
@@ -203,14 +131,19 @@ class Typesetter:
                 left, right = self.expr(a, PRODUCT), self.expr(b, FRACTION)
                 if isinstance(b, Fold):
                     return f"{left} {self.expr(b)}", SUM
-                dot = r"\cdot" if right[0].isdigit() or right.startswith(r"\frac") else ""
-                return f"{left} {dot} {right}", PRODUCT
+                if right[0].isdigit() or right.startswith(r"\frac"):
+                    return rf"{left} \cdot {right}", PRODUCT
+                has_word = r"\mathrm" in right[:9] + left.rpartition(" ")[2]
+                return left + (r" \, " if has_word else " ") + right, PRODUCT
             case "/", (Blocks() as a, b):
                 return rf"\frac{{1}}{{{self.expr(b)}}}{self.expr(a)}", PRODUCT
-            case "/", (a, b):
+            case "/", _:
+                a, b = one_quotient(tree)
                 return rf"\frac{{{self.expr(a)}}}{{{self.expr(b)}}}", FRACTION
             case "'", (a,):
                 return self.expr(a, ATOM) + "'", RAISED
+            case "^", (Apply("sin" | "cos" | "tan" as name, (a,)), Number(power)) if power > 1:
+                return rf"\{name}^{{{power}}}{self._argument(a)}", FRACTION
             case "^", (a, b):
                 return f"{self.expr(a, ATOM)}^{{{self.expr(b)}}}", RAISED
             case "inv" | "pinv", (a,):
@@ -242,9 +175,7 @@ class Typesetter:
         while isinstance(tree, Apply) and tree.function in "+-" and len(show(tree)) > LONGEST_PIECE:
             later.append(Math(f"{{}} {tree.function} {self._term(tree.args[1])}"))
             tree = tree.args[0]
-        yield Math(
-            f"{{}} {SIGNS[sign]} " * bool(sign) + self.expr(tree) if sign else self.expr(tree)
-        )
+        yield Math(f"{{}} {SIGNS[sign]} {self.expr(tree)}" if sign else self.expr(tree))
         yield from reversed(later)
 
     def pieces(self, tree: Expr | Formula | Shape) -> Iterator[str]:
@@ -255,7 +186,7 @@ class Typesetter:
                 yield from self._chain([tree])
             case Property(name, subject):
                 yield from self.terms(subject)
-                yield " " + PROPERTIES.get(name, f"is {name}")
+                yield " " + predicate(name)
             case Connective():
                 yield from self._connective(tree)
             case Quantified():
@@ -267,8 +198,11 @@ class Typesetter:
         parts = [*self.terms(relations[0].left)]
         parts += (piece for r in relations for piece in self.terms(r.right, r.sign))
         if sum(len(show(r)) for r in relations) <= LONGEST_PIECE:
-            parts = [Math(" ".join(part.removeprefix("{}") for part in parts))]
-        yield from parts
+            yield Math(" ".join(part.removeprefix("{}") for part in parts))
+        elif len(show(relations[0].left)) <= LONGEST_PIECE // 3:
+            yield from (Math(parts[0] + parts[1].removeprefix("{}")), *parts[2:])
+        else:
+            yield from parts
 
     def _inner(self, tree: Formula, loose: Sequence[str]) -> Iterator[str]:
         """In brackets, if it is joined by one of the `loose` words."""
@@ -315,6 +249,12 @@ class Typesetter:
         yield from (", ", *self.pieces(tree.body))
 
 
+def predicate(name: str, *, is_plural: bool = False) -> str:
+    singular = PROPERTIES.get(name, f"is {name}")
+    plural = singular.replace("is ", "are ").replace("has ", "have ")
+    return re.sub("an (.*)", r"\1s", plural) if is_plural else singular
+
+
 def matrix(rows: Sequence[Sequence[str]]) -> str:
     body = r" \\ ".join(" & ".join(f"{{{cell}}}" for cell in row) for row in rows)
     return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
@@ -328,24 +268,3 @@ def number(text: str) -> str:
         return text
     plain = re.sub(r"[^\w ().,/+*-]|_", " ", text.replace("π", "pi").replace("…", "..."))
     return rf"\text{{{plain}}}"
-
-
-def _word(word: str, *, is_small: bool = False) -> str:
-    if word in GREEK:
-        return f"\\{word} "
-    text = "".join(map(_letter, word))
-    is_plain = len(word) == 1 or word.isdigit() or (is_small and len(word) <= 3)
-    return text if is_plain or not word.isascii() else rf"\mathrm{{{text}}}"
-
-
-def _letter(letter: str) -> str:
-    if letter.isascii():
-        return letter if letter.isalnum() else r"\_"
-    return greek(letter) or rf"\text{{{letter}}}"
-
-
-def greek(letter: str) -> str | None:
-    """The command for a Greek letter."""
-    words = unicodedata.name(letter, "?").replace("LAMDA", "LAMBDA").split()
-    name = words[-1].lower() if "SMALL" in words else words[-1].capitalize()
-    return f"\\{name} " if words[0] == "GREEK" and name in GREEK else None

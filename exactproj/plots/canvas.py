@@ -78,7 +78,8 @@ def bars(axes: Axes, names: Sequence[str], values: Any, name: str, errors: Any =
 
 def scatter(axes: Axes, points: Floats, names: Sequence[str], **look: Any) -> None:
     size = 22 if len(points) < 200 else 5
-    axes.scatter(*points.T, **{"s": size, "color": BLUE, "alpha": 0.7, "linewidths": 0} | look)
+    look.setdefault("color", BLUE)
+    axes.scatter(points[:, 0], points[:, 1], s=size, alpha=0.7, linewidths=0, **look)
     axes.set(xlabel=names[0], ylabel=names[1])
 
 
@@ -95,6 +96,7 @@ def convergence(axes: Axes, errors: Sequence[Any], name: str, of: str, **look: A
     from mpmath import log10
 
     points = [(step, float(log10(error))) for step, error in enumerate(errors, 1) if error]
-    axes.plot(*zip(*points, strict=True), ".-", **{"color": BLUE} | look)
+    look.setdefault("color", BLUE)
+    axes.plot(*zip(*points, strict=True), ".-", **look)
     axes.set(xlabel=of, ylabel=f"log₁₀ of {name}")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

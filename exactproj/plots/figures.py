@@ -36,7 +36,7 @@ class Frame(NamedTuple):
 Frames = Iterator[tuple[Figure, str]]
 
 
-def _turned(degrees: int) -> tuple[Any, Any]:
+def _turned(degrees: float) -> tuple[Any, Any]:
     """The rotation, and the covariance matrix in the turned axes."""
     c, s = mp.cospi(mp.mpf(degrees) / 180), mp.sinpi(mp.mpf(degrees) / 180)
     rotation = mp.matrix([[c, -s], [s, c]])
@@ -56,11 +56,11 @@ def _ellipse() -> Frames:
     for reference in (axes.axhline, axes.axvline):
         reference(0, color=GREY, lw=0.6, ls=":")
     for degrees in sorted([*range(0, 91, 6), principal]):
-        rotation, turned = _turned(degrees)  # type: ignore[arg-type]
+        rotation, turned = _turned(degrees)
         drawn = []
         for direction, colour, name in zip(rotation.T, (ORANGE, GREEN), "uw", strict=True):
             drawn += axes.plot(*np.outer(direction, [-6, 6]), color=colour)
-            drawn.append(axes.text(*6 * direction + [0.2, 0], name, color=colour, size=13))  # type: ignore[arg-type]
+            drawn.append(axes.text(6 * direction[0] + 0.2, 6 * direction[1], name, color=colour))
         first, covariance, second = (round(x, 2) + 0 for x in turned[np.triu_indices(2)])
         reading = f"variances {first:.2f} and {second:.2f}, covariance {covariance:.2f}"
         yield figure, f"turned by {degrees:.3g}°: {reading}"
@@ -132,14 +132,14 @@ def _power_convergence() -> Figure:
     figure, (axes,) = canvas.panels()
     for off_diagonal, colour in ((1, ORANGE), (3, BLUE), (6, GREEN)):
         matrix = [[9, off_diagonal], [off_diagonal, 9]]
-        second, first = numerics.eigh(matrix, digits=DIGITS).exact("eigenvalues")  # type: ignore[misc]
-        iterate, tangents = subspaces.columns([1, 0]).matrix(), []
+        roots = numerics.eigh(matrix, digits=DIGITS).eigenvalues
+        step, iterate = subspaces.columns(matrix).matrix(), subspaces.columns([1, 0]).matrix()
+        tangents = []
         for _ in range(12):
-            iterate = subspaces.columns(matrix).matrix() @ iterate
-            tangents.append(
-                float(subspaces.C2(iterate, [1, -1]) / subspaces.C2(iterate, [1, 1])) ** 0.25
-            )
-        name = f"ratio of the roots {second / first}"  # type: ignore[operator]
+            iterate = step @ iterate
+            off, along = (subspaces.R2(iterate, vector) for vector in ([1, -1], [1, 1]))
+            tangents.append(float(off / along) ** 0.5)
+        name = f"ratio of the roots {float(roots[0] / roots[1]):g}"
         canvas.convergence(axes, tangents, "the error", "step", color=colour, label=name)
     axes.legend()
     return figure
@@ -217,7 +217,7 @@ def _shrinkage() -> Frames:
         reliability = Fraction(tenths, 10)
         found = numerics.true_score(scores, reliability=reliability, mean=100, sd=15, digits=DIGITS)
         axes.clear()
-        axes.plot([scores, floats(found.estimates)], [1, 0], "o-", color=BLUE, lw=1)
+        axes.plot(floats([scores, found.estimates]), [1, 0], "o-", color=BLUE, lw=1)
         axes.axvline(100, color=ORANGE, ls="--", lw=1)
         axes.set_yticks([0, 1], ["estimate", "observed"])
         axes.set(xlim=(50, 150), ylim=(-0.15, 1.15))

@@ -23,8 +23,10 @@ class Space:
         self.axes.set_axis_off()
         self.axes.margins(0.09)
 
-    def line(self, points: Sequence[Any], colour: str = GREY, **look: Any) -> None:
-        self.axes.plot(*_seen(*points), color=colour, **{"lw": 1, "ls": "--"} | look)
+    def line(
+        self, points: Sequence[Any], colour: str = GREY, ls: str = "--", lw: float = 1
+    ) -> None:
+        self.axes.plot(*_seen(*points), color=colour, ls=ls, lw=lw)
 
     def arrow(
         self, tip: Any, name: str, colour: str, start: Any = ORIGIN, at: Any = (5, 4)

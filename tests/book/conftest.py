@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import pytest
+
+from exactproj.cli import main
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SCRIPT = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
+HOSTILE = f"""# Notes {SCRIPT}
+
+{SCRIPT} [link](javascript:window.ran=1) ![remote](https://example.invalid/a.png)
+$\\text{{{SCRIPT}}}$ $\\nosuch {SCRIPT}$ `{SCRIPT}` [ridge](ridge.md#kernel-form)
+
+![Turn {SCRIPT}](figure:shrinkage)
+
+> **Argued (`beyond`).** Only words.
+
+```exactproj
+let A, B : matrix(n, n)    # $\\text{{{SCRIPT}}}$
+claim commute: A B = B A
+claim unfinished: A + B = B + A
+proof
+    ...
+refute surprise: A = A
+claim noted: tr(A B) = tr(B A)
+proof
+    have (A B)' = B'A'    # {SCRIPT} ${SCRIPT}$
+claim leaning: A B - B A = 0
+proof
+    use commute(A = A, B = B)
+```
+
+<!--
+```exactproj
+claim hidden: 1 = 2
+```
+-->
+"""
+
+
+@pytest.fixture(scope="session")
+def notes(tmp_path_factory):
+    """The lecturer's page, and one that is full of faults."""
+    folder = tmp_path_factory.mktemp("notes")
+    (folder / "ridge.md").write_bytes((EXAMPLES / "lecturer" / "ridge.md").read_bytes())
+    (folder / "faults & 'more'.md").write_text(HOSTILE, "utf-8")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def site(notes, tmp_path_factory):
+    out = tmp_path_factory.mktemp("site")
+    assert main(["book", str(notes), "--out", str(out), "--timeout", "5"]) == 1
+    return out
