@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from exactproj.kernel import axioms, rules
-from exactproj.kernel.binders import EXTEND, Substitution, Value, forall, unused
+from exactproj.kernel.binders import EXTEND, FORMULAS, Substitution, Value, forall, unused
 from exactproj.kernel.formulas import Formula, implies, negation, psd, zero
 from exactproj.kernel.functions import variable
 from exactproj.kernel.rules import Theorem
@@ -167,7 +167,8 @@ def atoms_in(items: Iterable[Any], *, bound: bool = False) -> Iterator[Node]:
                 inner = item.args if bound or not binds(item) else ()
             for arg in inner:
                 yield from walk(arg)
-            yield item
+            if item.kind not in FORMULAS:
+                yield item
 
     for item in items:
         yield from walk(item)

@@ -173,6 +173,7 @@ class Guide:
                     case written.Induction():
                         raise Rejected(f"{step.size} is not a size that this goal quantifies")
                     case _:
+                        ctx.shared.last = None
                         raise Rejected("the proof has a gap here")
             except Rejected as error:
                 raise Stuck(str(error), ctx, goal, step, None) from None

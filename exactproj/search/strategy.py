@@ -1,13 +1,14 @@
 """Take a goal apart by its connectives, and try the tactics on what is left, cheapest first."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from exactproj.kernel.formulas import FALSE, Formula, all_of, negation
 from exactproj.search.budget import check_clock
 from exactproj.search.context import HARDEST, Context, alternatives, consequences, is_literal
 from exactproj.search.facts import Fact, assumed, atoms_in, generalised, infer, opened, subject
+from exactproj.search.lemmas.schema import TOPICS
 from exactproj.search.tactics import (
     cases,
     clauses,
@@ -43,33 +44,35 @@ def _with_library(ctx: Context, goal: Formula, level: int) -> Fact | None:
             break
     again = WITH_NEW_FACTS if len(inner.known) > len(ctx.known) else ()
     fact = fact or _try(inner, goal, level, again + LAST_RESORTS)
-    for formula, learnt in inner.known.items() if fact else ():
-        if is_literal(formula) and all(atom in ctx.atoms for atom in atoms_in([formula])):
-            ctx.add(inner.seal(learnt), age=HARDEST)
+    for learnt in inner.stated[len(ctx.stated) :] if fact else ():
+        if all(atom in ctx.atoms for atom in atoms_in([learnt.formula])):
+            ctx.add(inner.seal(learnt), routine=True)
     return fact and inner.seal(fact)
 
 
 def _backward(ctx: Context, goal: Formula, level: int) -> Fact | None:
     """A lemma whose conclusion would settle the goal deserves a real try at its premises."""
+    wanted = {atom for atom in atoms_in([goal]) if atom.kind in TOPICS}
     for clause in list(ctx.clauses):
         premises, conclusion = [], clause.fact.formula
         while conclusion.kind == "implies":
             premises.append(conclusion.args[0])
             conclusion = conclusion.args[1]
-        if premises and ctx.first_time("backward", clause.fact.formula, goal, level):
-            trial = ctx.fork()
-            trial.add(assumed(conclusion))
-            if (
-                _try(trial, goal, 1, TRIAL)
-                and not _try(trial, FALSE, 1, TRIAL[1:2])
-                and all(facts := [ctx.side(p, level) for p in premises])
-            ):
-                for fact in (
-                    *filter(None, facts),
-                    infer(conclusion, clause.fact, *filter(None, facts)),
-                ):
-                    ctx.add(fact, age=clause.age)
-                return _try(ctx, goal, 1, TRIAL)
+        is_related = not wanted or not wanted.isdisjoint(atoms_in([conclusion]))
+        if not (
+            premises and is_related and ctx.first_time("backward", clause.fact.formula, goal, level)
+        ):
+            continue
+        trial = ctx.fork()
+        trial.add(assumed(conclusion))
+        if not _try(trial, goal, 1, TRIAL) or inequalities.at_sight(trial, FALSE, 1):
+            continue
+        met = list(takewhile(bool, (ctx.side(premise, level) for premise in premises)))
+        if len(met) == len(premises):
+            for fact in filter(None, [*met, infer(conclusion, clause.fact, *filter(None, met))]):
+                ctx.stated.append(fact)  # it was hard to come by, so it is kept
+                ctx.add(fact, age=clause.age)
+            return _try(ctx, goal, 1, TRIAL)
     return None
 
 
@@ -100,6 +103,8 @@ AFTER_LEMMAS = (
     Stage(clauses.propagate_at_sight, 1),
     Stage(inequalities.tight_bounds, 1),
     Stage(clauses.propagate_at_sight, 1),
+    *TRIAL,
+    Stage(inequalities.tight_bounds, 1),
     Stage(clauses.propagate, 1),
     Stage(inequalities.tight_bounds, 1),
     Stage(_backward, 1),

@@ -105,17 +105,14 @@ def _from_parts(ctx: Context, matrix: Poly, depth: int) -> Sum | None:
 
 
 def trace_square(ctx: Context, atom: Node) -> Square | None:
-    """A trace atom as tr(K W'GW)."""
+    """A trace atom as tr(K W'GW), with W as short as may be."""
     word: Word = atom.args
-    ideal = ctx.ideal()
-    target = ideal.terms(spelled((atom,), ONE))
-    for turn in range(len(word)):
-        turned = word[turn:] + word[:turn]
-        for length in {len(word) // 2, (len(word) - 1) // 2, max(0, len(word) - 2) // 2, len(word)}:
-            w = spelled(turned[:length], turned[0].rows)
-            if w.is_scalar:
-                continue
-            for g in _weights(ctx, w.rows):
+    ideal, size = ctx.ideal(), len(atom.args)
+    target = ideal.terms(lone(atom))
+    for length in sorted({max(0, size - 2) // 2, (size - 1) // 2, size // 2, size}):
+        for turn in range(size):
+            w = spelled((word[turn:] + word[:turn])[:length], word[turn].rows)
+            for g in _weights(ctx, w.rows) if not w.is_scalar else ():
                 for k in _weights(ctx, w.cols) if g else [None]:
                     square = Square(w, g, traced=True, k=k)
                     if ideal.terms(square.value) == target and (

@@ -129,7 +129,9 @@ class Cone:
             if len(terms) < 10 and any(char in nonlinear for s, _ in terms for char in s)
         ]
         choices = (c for d in range(2, degree + 1) for c in combinations_with_replacement(base, d))
-        for first, *rest in islice(choices, MOST_PRODUCTS * (degree - 1)):
+        for first, *rest in islice(
+            choices, MOST_PRODUCTS * (degree - 1) // (3 if self.ctx.asides else 1)
+        ):
             terms = self.vectors[first]
             for k in rest:
                 terms = alphabet.times(terms, self.vectors[k])

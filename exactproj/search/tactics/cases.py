@@ -19,6 +19,7 @@ from exactproj.search.facts import (
     specialised,
     subject,
 )
+from exactproj.search.lemmas.matching import sole_atom
 from exactproj.search.order.linear import show_scalar
 
 MOST_SPLITS = 4
@@ -107,15 +108,12 @@ def _solved_for(value: Poly, sign: int) -> Iterator[tuple[Symbol, Poly]]:
 
 def by_substitution(ctx: Context, goal: Formula, level: int) -> Fact | None:
     """If an index equals a size, start afresh with that size in its place."""
-    for equation in ctx.equations:
-        if equation.matrix.is_scalar:
-            for sign, fact in ((1, equation), (-1, reversed_equation(equation))):
-                for symbol, size in _solved_for(equation.matrix, sign):
-                    if any(
-                        symbol in atom.free and atom.kind != "tr" and lone(atom) != variable(symbol)
-                        for atom in ctx.atoms
-                    ):
-                        return _with_size(ctx, goal, level, symbol, size, fact)
+    for equation in (fact for fact in ctx.equations if fact.matrix.is_scalar):
+        for sign, fact in ((1, equation), (-1, reversed_equation(equation))):
+            for symbol, size in _solved_for(equation.matrix, sign):
+                places = [goal, *(u.formula for u in ctx.universals), *ctx.atoms]
+                if any(symbol in p.free and p is not sole_atom(variable(symbol)) for p in places):
+                    return _with_size(ctx, goal, level, symbol, size, fact)
     return None
 
 
