@@ -5,6 +5,8 @@ from importlib.util import find_spec
 from exactproj.errors import InputError
 
 MODULES = {
+    "dask": ("distributed",),
+    "strategies": ("hypothesis",),
     "plots": ("matplotlib",),
     "book": ("math_core", "matplotlib", "mdit_py_plugins", "ziamath"),
 }

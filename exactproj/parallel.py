@@ -15,6 +15,7 @@ from importlib import import_module
 from typing import Any, TypeVar
 
 from exactproj.errors import InputError, NotCertified
+from exactproj.extras import require_extra
 
 T = TypeVar("T")
 
@@ -36,7 +37,7 @@ def add_options(parser: argparse.ArgumentParser, *, jobs: int = 1) -> None:
         type=int,
         default=jobs,
         metavar="N",
-        help=f"worker processes; 0 is one for each core (default {jobs})",
+        help="worker processes; 0 is one for each core",
     )
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address instead"
@@ -124,10 +125,8 @@ def _stop(*_: object) -> None:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
-    try:
-        distributed = import_module("distributed")
-    except ImportError:
-        raise InputError("--scheduler needs Dask: install exactproj's `dask` extra") from None
+    require_extra("dask", "--scheduler")
+    distributed = import_module("distributed")
     try:
         client = distributed.Client(address, timeout=_CONNECTION_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

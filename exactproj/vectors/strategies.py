@@ -8,15 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
-from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from exactproj.errors import InputError
+from exactproj.extras import require_extra
 from exactproj.vectors.cases import pose
 from exactproj.vectors.choosing import SIZES, Choice, Recipe, recipes
 from exactproj.vectors.draws import Draws
 from exactproj.vectors.families.pairs import at_angles
 from exactproj.vectors.testing import Case
+
+require_extra("strategies", __name__)
+
+from hypothesis import strategies as st  # noqa: E402
 
 _SEEDS = st.integers(0, 2**32)
 _ANGLES = st.lists(st.floats(0, math.pi / 2), min_size=1, max_size=4)
