@@ -7,7 +7,7 @@ from exactproj.kernel.functions import MOST_UNFOLDED
 from exactproj.kernel.meaning import term
 from exactproj.kernel.syntax import Apply, Blocks, Expr, Fold, Named, Number, Size
 from exactproj.kernel.terms import UNIT, Poly
-from exactproj.language import limits, sizes
+from exactproj.language import hints, limits, sizes
 from exactproj.language.printing import show
 from exactproj.language.scope import (
     FUNCTIONS,
@@ -123,8 +123,7 @@ class Expressions(Shapes):
         self.require_scalar(place, written, "an exponent")
         exponent = sizes.integer(self.unknowns.fill(written.expr), _SIGNED)
         if exponent is None:
-            hint = "a square root is sqrt(...)"
-            raise self.error(place, "an exponent must be an integer or a size", hint)
+            raise self.error(place, "an exponent must be an integer or a size", hints.ROOT)
         self.require_small(place, exponent)
         normal = term(exponent)
         largest = max((abs(int(c)) for c in normal.terms.values()), default=0)

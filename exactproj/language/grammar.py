@@ -129,7 +129,8 @@ class Parser(Cursor):
             return Raw("number", at)
         if self.take("("):
             inner = self.formula()
-            self.expect(")")
+            before = self.words[at - 1]
+            self.expect(")", None if before in self.scope else hints.for_function(before))
             return Raw("group", at, (inner,))
         if self.take("["):
             rows = self.listed(lambda: Raw("row", self.at, self.listed(self._block)), ";")
@@ -187,7 +188,9 @@ class Parser(Cursor):
         word = self.words[at]
         if not self._ahead("<="):
             hint = f"write {word}(i <= k: ...), and [A, 0; 0, B] or A + B for a fixed number"
-            raise self.unexpected("an index and its bound", hint)
+            raise self.unexpected(
+                "an index and its bound", hints.DIAGONAL if word == "diag" else hint
+            )
         outside = dict(self.bound)
         ranges = self.listed(self._group)
         self.expect(":")

@@ -3,6 +3,12 @@
 import re
 from collections.abc import Collection, Iterable
 
+ENTRY = "only a family has indices: entry i, j of an n×p matrix X is unit(n, i)'X unit(p, j)"
+DIAGONAL = (
+    "the diagonal part of A is diag(i <= n: unit(n, i)'A unit(n, i)); "
+    "the diagonal matrix of a vector u is diag(i <= n: unit(n, i)'u); two blocks are [A, 0; 0, B]"
+)
+ROOT = "write sqrt(A) for A^(1/2), and inv(sqrt(A)) for A^(-1/2)"
 _FOREIGN_SIGNS = {
     "@": "write a product as A B or A * B",
     "**": "write a power as A^2",
@@ -36,7 +42,7 @@ _FOREIGN_NAMES = {
     "transpose": "A'",
     "t": "A'",
     "eye": "I(n)",
-    "norm": "sqrt(u'u)",
+    "norm": "sqrt(u'u) for a vector, and sqrt(tr(A'A)) for the Frobenius norm",
     "ginv": "pinv(A)",
     "log": "the claim without logarithms, as det(A B) = det(A) det(B)",
     "vec": "stack(j <= n: A unit(n, j))",
@@ -46,6 +52,10 @@ _FOREIGN_NAMES = {
 
 def for_sign(word: str) -> str | None:
     return _FOREIGN_SIGNS.get(word)
+
+
+def for_function(name: str) -> str | None:
+    return f"write {_FOREIGN_NAMES[name]}" if name in _FOREIGN_NAMES else None
 
 
 def closest(word: str, known: Iterable[str]) -> str | None:
@@ -60,8 +70,8 @@ def for_name(name: str, before: str, after: str, known: Collection[str]) -> str:
     """For an undeclared name between two other words."""
     if before[:1].isdigit() and re.fullmatch(r"[eE]\d*", name):
         return "write a power of ten as 10^6 or 10^-6"
-    if after == "(" and name in _FOREIGN_NAMES:
-        return f"write {_FOREIGN_NAMES[name]}"
+    if after == "(" and (hint := for_function(name)):
+        return hint
     if factors := _factors(name[:40], known):
         return f"for a product, write {' '.join(factors)}"
     if name.endswith("T") and name[:-1] in known:

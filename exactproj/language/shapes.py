@@ -2,7 +2,7 @@
 
 from exactproj.errors import InputError
 from exactproj.kernel.syntax import Apply, Expr
-from exactproj.language import sizes
+from exactproj.language import hints, sizes
 from exactproj.language.names import Names
 from exactproj.language.scope import (
     Raw,
@@ -108,6 +108,8 @@ class Shapes(Names):
             hint = f"is a transpose missing, or the order wrong? These fit: {', '.join(fitting)}"
         if is_one(self.unknowns.fill(b.rows)):
             hint += ". Products run from left to right, so bracket a scalar: A (u'v)"
+        if self.words[raw.at] == "[" and self.source.touches(raw.at):
+            hint = hints.ENTRY
         return self.error(raw, f"cannot multiply {self.describe(a)} by {self.describe(b)}", hint)
 
     def prefer_numbers(self, blocks: list[Typed]) -> None:

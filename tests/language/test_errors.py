@@ -32,6 +32,11 @@ def test_an_error_points_into_the_markdown():
 @pytest.mark.parametrize(
     ("formula", "words"),
     [
+        ("X[1, 1] = 0", "unit(n, i)'X unit(p, j)"),
+        ("diag(X'X) = X'X", "the diagonal part of A is"),
+        ("kron(X, X) = 0", "write blocks("),
+        ("norm(X, 2) >= 0", "sqrt(tr(A'A))"),
+        ("(X'X)^(-1/2) = I", "inv(sqrt(A))"),
         ("AB = A", "write A B"),
         ("XT X = I", "write X'"),
         ("X^T X = I", "write a transpose as A'"),
