@@ -40,10 +40,13 @@ def alarm(seconds: float) -> Iterator[None]:
         yield
         return
     previous = signal.signal(signal.SIGALRM, _ring)
+    report = sys.unraisablehook
     try:
-        # It rings again in case the first ring lands in a finaliser, which ignores exceptions.
+        # A ring that lands in a finaliser is lost. That needs no report, as it rings again.
+        sys.unraisablehook = lambda lost: None if lost.exc_type is Overdue else report(lost)
         signal.setitimer(signal.ITIMER_REAL, max(seconds, 1e-3), GRACE_SECONDS)
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, *suspended)
         signal.signal(signal.SIGALRM, previous)
+        sys.unraisablehook = report

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from exactproj.checking.pieces import Piece, digest
 from exactproj.files import write_atomically
@@ -26,27 +27,45 @@ def fingerprint(claim: Claim) -> str:
     return digest(repr((claim.statement, [*_outline(claim.steps)])))
 
 
+def _blocks(step: Step) -> tuple[str, ...]:
+    return ("base", "step") if isinstance(step, Induction) else ("steps",)
+
+
 def _outline(steps: tuple[Step, ...]) -> Iterator[object]:
     """The steps without their lines and comments."""
     for step in steps:
-        blocks = ("base", "step") if isinstance(step, Induction) else ("steps",)
         for name, value in vars(step).items():
             if name not in ("line", "comment"):
-                yield [*_outline(value)] if name in blocks else value
+                yield [*_outline(value)] if name in _blocks(step) else value
+
+
+def cited_names(steps: tuple[Step, ...]) -> Iterator[str]:
+    for step in steps:
+        yield from (citation.name for citation in getattr(step, "citations", ()))
+        for block in _blocks(step):
+            yield from cited_names(getattr(step, block, ()))
+
+
+class Entry(NamedTuple):
+    """A claim's piece, a digest of the claims that it cited or used, and the names of the used."""
+
+    key: str
+    basis: str
+    lemmas: tuple[str, ...]
 
 
 class Cache:
-    """Pieces by their keys; and for a claim, the key of its piece and its lemmas' names."""
+    """Pieces by their keys; and for a claim, an entry."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder / f"proofs-{VERSION}"
         self.stored: set[str] = set()  # the pieces that are known to be there
 
-    def entry(self, claim_print: str) -> tuple[str, tuple[str, ...]] | None:
+    def entry(self, claim_print: str) -> Entry | None:
         with suppress(OSError, ValueError, RecursionError):
             match json.loads((self.folder / f"claim-{claim_print}.json").read_bytes()):
-                case [str(key), *lemmas] if key.isalnum():
-                    return key, tuple(map(str, lemmas))
+                case [str(key), str(basis), [*lemmas]] if key.isalnum():
+                    return Entry(key, basis, tuple(map(str, lemmas)))
         return None
 
     def piece_text(self, key: str) -> str | None:
@@ -57,13 +76,11 @@ class Cache:
                 return text
         return None
 
-    def keep(
-        self, claim_print: str, key: str, lemmas: tuple[str, ...], pieces: dict[str, Piece]
-    ) -> None:
+    def keep(self, claim_print: str, entry: Entry, pieces: dict[str, Piece]) -> None:
         """The claim's entry is written last, so that another process finds all that it needs."""
         with suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
             for name in pieces.keys() - self.stored:
                 write_atomically(self.folder / f"{name}.json", pieces[name].text)
                 self.stored.add(name)
-            write_atomically(self.folder / f"claim-{claim_print}.json", json.dumps([key, *lemmas]))
+            write_atomically(self.folder / f"claim-{claim_print}.json", json.dumps(entry))

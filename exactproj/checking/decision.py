@@ -18,7 +18,7 @@ from exactproj.kernel.conditions import hoist
 from exactproj.kernel.syntax import Formula, Property, Quantified, Relation
 from exactproj.kernel.terms import Rejected
 from exactproj.language import Claim, Document, shape, show
-from exactproj.language.sizes import ZERO, is_scalar
+from exactproj.language.sizes import ZERO, integer, is_scalar
 from exactproj.refuter import Instance, find_counterexample, find_instance
 from exactproj.search.prover import Unproved
 
@@ -89,7 +89,7 @@ def _decide(trial: "_Trial", claim: Claim, options: Options) -> Verdict:
     verdict = replace(trial.verdict, seconds=monotonic() - start)
     if trial.known and verdict.verdict == "proved":
         if trial.is_new:
-            trial.prover.keep(claim, trial.known)
+            trial.prover.keep(claim, trial.document, trial.known)
         if options.certify:
             verdict = replace(verdict, certificate=trial.prover.certificate(trial.known.theorem))
     if options.entrywise and verdict.verdict != "refuted":
@@ -116,7 +116,18 @@ def conditions(claim: Claim) -> dict[str, Formula]:
     for formula in (*claim.statement.hypotheses, claim.statement.conclusion):
         hoist(formula, found)
     stated = set(claim.statement.hypotheses)
-    return {show(plain): plain for c in found if c not in stated for plain in [_plainly(c)]}
+    plain = (_plainly(c) for c in found if c not in stated)
+    return {show(c): c for c in plain if not _holds_of_all_sizes(c)}
+
+
+def _holds_of_all_sizes(condition: Formula) -> bool:
+    """Sizes are at least 1, so their sums and products are too."""
+    match condition:
+        case Quantified(body=body):
+            return _holds_of_all_sizes(body)
+        case Relation("!=" | ">=", a, b) if b == ZERO:
+            return integer(a) is not None
+    return False
 
 
 def _plainly(condition: Formula) -> Formula:
@@ -164,7 +175,7 @@ class _Trial:
         self.verdict = replace(
             self.verdict, hypotheses=hypotheses, conditions=(*conditions(claim),)
         )
-        if found := self.prover.known(claim):
+        if found := self.prover.known(claim, self.document):
             self._accept(found)
         turns = _DOUBTED if claim.keyword == "refute" else _GUIDED if claim.steps else _PLAIN
         for action, effort, share in turns:

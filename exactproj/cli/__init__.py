@@ -51,5 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         print(f"{error.filename or 'exactproj'}: {error.strerror}", file=sys.stderr)
         return Status.BAD_INPUT
+    except MemoryError:
+        print("exactproj: there is not enough memory for this input", file=sys.stderr)
+        return Status.UNDECIDED
     except KeyboardInterrupt:
         return INTERRUPTED

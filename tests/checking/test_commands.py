@@ -220,3 +220,23 @@ def test_claims_as_pytest_tests(tmp_path):
     report = output("--exactproj-claims")
     assert "1 failed, 1 passed" in report
     assert "A B = B A is false" in report
+
+
+@pytest.mark.parametrize(
+    "edit", [("claim split", "claim parts"), ("witness S = (A + A') / 2", "witness S = A")]
+)
+def test_the_cache_notices_an_edit_to_a_lemma(run, kept, edit):
+    command = "check a.claim --json --timeout 1"
+    edited = CITING.replace(*edit)
+    cached, fresh = (
+        [claim["verdict"] for claim in json.loads(run(line, a=edited)[1])["claims"]]
+        for line in (command, f"{command} --no-cache")
+    )
+    assert cached == fresh
+    assert cached[-1] == "undecided"
+
+
+def test_conditions_that_every_size_meets_are_not_listed(run):
+    text = "let A : matrix(m, n)\nclaim c: (n - 1) / (n - 1) = m n / (m n)"
+    (claim,) = json.loads(run("check a.claim --json", a=text)[1])["claims"]
+    assert claim["conditions"] == ["n - 1 != 0"]
