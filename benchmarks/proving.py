@@ -1,0 +1,185 @@
+"""Six matrix identities: search and kernel together, against Singular's Letterplace.
+
+Run `python benchmarks/proving.py`. It needs Singular (Debian: singular-ui, singular-modules and
+singular-data) for the other side.
+
+Singular gets each problem as a two-sided ideal of the free algebra over the rationals, and must
+reduce the goal, but not 1, to zero. A transpose is a letter of its own, each inverse is a letter
+with its two equations, the inverse of a block matrix is given entry by entry, and the inverse of a
+symmetric matrix is declared symmetric. Each problem has the ordering and the least degree bound
+that were fastest in `--tune`. Singular gives no certificate, and does not check shapes.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+CLAIMS = Path(__file__).with_name("speed")
+REPEATS = 5
+ORDERINGS = ("dp", "Dp")
+
+
+class Problem(NamedTuple):
+    letters: list[str]
+    relations: list[str]
+    goal: str
+
+
+def inverse(letter, of):
+    return [f"{letter}*({of})-1", f"({of})*{letter}-1"]
+
+
+def gram_inverse(name, spans):
+    """The equations of inv(W'W) for W = [spans], and the projector W inv(W'W) W'."""
+    pairs = list(product(spans, repeat=2))
+    relations = []
+    for i, j in pairs:
+        one = "-1" * (i == j)
+        relations.append("+".join(f"{name}{i}{k}*{k}t*{j}" for k in spans) + one)
+        relations.append("+".join(f"{i}t*{k}*{name}{k}{j}" for k in spans) + one)
+    projector = "+".join(f"{i}*{name}{i}{j}*{j}t" for i, j in pairs)
+    return [f"{name}{i}{j}" for i, j in pairs], relations, f"({projector})"
+
+
+def split_projectors(spans, wanted):
+    """For each wanted X, X inv(X'R X) X'R, where R projects off the other spans."""
+    letters, relations, parts = [], [], []
+    for x in wanted:
+        names, equations, others = gram_inverse(f"G{x}", spans.replace(x, ""))
+        letters += [f"S{x}", *names]
+        relations += equations + inverse(f"S{x}", f"{x}t*(1-{others})*{x}")
+        parts.append(f"S{x}*{x}t*(1-{others})")
+    return letters + [f"{x}{t}" for x in spans for t in ("", "t")], relations, parts
+
+
+def split_sum(spans):
+    letters, relations, parts = split_projectors(spans, spans)
+    names, equations, whole = gram_inverse("W", spans)
+    total = "+".join(f"{x}*{part}" for x, part in zip(spans, parts, strict=True))
+    return Problem(names + letters, relations + equations, f"{total}-{whole}")
+
+
+def fwl():
+    letters, relations, (part,) = split_projectors("XY", "X")
+    names, equations, _ = gram_inverse("W", "XY")
+    return Problem(names + letters, relations + equations, f"WXX*Xt+WXY*Yt-{part}")
+
+
+def split():
+    letters, relations, (part,) = split_projectors("XY", "X")
+    names, equations, ex = gram_inverse("GY", "X")
+    gap = f"(1-{ex}*Y*GXYY*Yt)"
+    relations += equations + inverse("N", gap)
+    return Problem(["N", *names, *letters], relations, f"N*{ex}*{gap}-X*{part}")
+
+
+def woodbury():
+    relations = [
+        *inverse("Ai", "A"),
+        *inverse("Ci", "C"),
+        *inverse("M", "A+U*C*V"),
+        *inverse("N", "Ci+V*Ai*U"),
+    ]
+    return Problem(["M", "N", "Ai", "Ci", "A", "C", "U", "V"], relations, "M-Ai+Ai*U*N*V*Ai")
+
+
+def penrose():
+    equations = "A*B*A-A B*A*B-B Bt*At-A*B At*Bt-B*A At*Bt*At-At Bt*At*Bt-Bt"
+    relations = f"{equations} {equations.replace('B', 'C')}".split()
+    return Problem(["At", "Bt", "Ct", "A", "B", "C"], relations, "B-C")
+
+
+# Each problem, with its ordering and degree bound.
+PROBLEMS = {
+    "woodbury": (woodbury(), "Dp", 7),
+    "penrose-unique": (penrose(), "Dp", 4),
+    "fwl": (fwl(), "Dp", 7),
+    "split": (split(), "Dp", 10),
+    "split-sum": (split_sum("XY"), "Dp", 7),
+    "split-sum-three": (split_sum("XYZ"), "Dp", 7),
+}
+
+
+def script(problem, ordering, bound):
+    return f"""
+        start = rtimer;
+        ring letters = 0, ({",".join(problem.letters)}), {ordering};
+        def algebra = freeAlgebra(letters, {bound}); setring algebra;
+        ideal relations = {",".join(problem.relations)};
+        ideal basis = twostd(relations);
+        poly left = reduce({problem.goal}, basis);
+        start = rtimer - start;
+        printf("%s %s", left == 0 && reduce(poly(1), basis) != 0, start);
+        kill algebra, letters;
+    """
+
+
+def timed(command, **options):
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    return time.perf_counter() - start, done.stdout
+
+
+def singular(entries, timeout=60):
+    """The seconds of the whole process, and of each problem; or None unless all reduce to zero."""
+    text = 'LIB "freegb.lib"; system("--ticks-per-sec", 1000000); int start;'
+    text += "".join(script(*entry) for entry in entries) + "quit;"
+    whole, output = timed(["Singular", "-q", "--no-rc"], input=text, timeout=timeout)
+    ticks = re.findall(r"^1 (\d+)$", output, re.MULTILINE)
+    is_proved = len(ticks) == len(entries) and "?" not in output
+    return (whole, [int(count) / 1e6 for count in ticks]) if is_proved else None
+
+
+def ours():
+    paths = [CLAIMS / f"{name}.claim" for name in PROBLEMS]
+    command = [sys.executable, "-m", "exactproj", "check", "--json", "--no-cache", *paths]
+    whole, output = timed(command, check=True, env={**os.environ, "OPENBLAS_NUM_THREADS": "1"})
+    return whole, [claim["seconds"] for claim in json.loads(output)["claims"]]
+
+
+def best(run):
+    """The least time for each problem, for their total, and for the whole process."""
+    results = [run() for _ in range(REPEATS)]
+    if None in results:
+        sys.exit("Singular did not reduce every goal to zero")
+    rows = [[*each, sum(each), whole] for whole, each in results]
+    return [min(column) for column in zip(*rows, strict=True)]
+
+
+def tune():
+    print("| claim | ordering | least degree bound | ms |\n| --- | --- | ---: | ---: |")
+    for (name, (problem, *_)), ordering in product(PROBLEMS.items(), ORDERINGS):
+        for bound in range(3, 14):
+            try:
+                found = singular([(problem, ordering, bound)], timeout=5)
+            except subprocess.TimeoutExpired:
+                break
+            if found:
+                print(f"| {name} | {ordering} | {bound} | {1e3 * found[1][0]:.1f} |", flush=True)
+                break
+
+
+def main():
+    if not shutil.which("Singular"):
+        sys.exit(
+            "Singular is not installed: apt install singular-ui singular-modules singular-data"
+        )
+    names = [*PROBLEMS, "all six, without start-up and library loading", "whole process"]
+    theirs = best(lambda: singular(PROBLEMS.values()))
+    print("| claim | exactproj, ms | Singular, ms | ratio |\n| --- | ---: | ---: | ---: |")
+    for name, a, b in zip(names, best(ours), theirs, strict=True):
+        print(f"| {name} | {1e3 * a:.1f} | {1e3 * b:.1f} | {b / a:.2f} |")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--tune", action="store_true", help="try Singular's settings")
+    (tune if parser.parse_args().tune else main)()
