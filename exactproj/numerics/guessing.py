@@ -32,16 +32,16 @@ def diagonalize(a: Limbs, bits: int, floor: int | None = None) -> tuple[Limbs, L
     size = a.shape[0]
     if size == 2:
         return _rotation(a, bits)
-    floats, exponent = a.approximate()
-    values, vectors = np.linalg.eigh(floats)
-    excess = int(np.frexp(max(-values[0], values[-1]))[1])
-    apart = np.diff(np.ldexp(values, -excess), prepend=-np.inf) > _CLUSTER
-    top = exponent + excess  # ‖A‖ < 2^top
     count = max(1, -(-bits // WIDTH))
     if 4 * count * size**2 > MAX_FLOATS:
         raise NotCertified(
             f"{bits:,} bits for a matrix of order {size:,} would take too much memory"
         )
+    floats, exponent = a.approximate()
+    values, vectors = np.linalg.eigh(floats)
+    excess = int(np.frexp(max(-values[0], values[-1]))[1])
+    apart = np.diff(np.ldexp(values, -excess), prepend=-np.inf) > _CLUSTER
+    top = exponent + excess  # ‖A‖ < 2^top
     # A leading digit that is a little too large can save a digit of A, and a shift of all of them.
     overhang = (top - a.exponent) % WIDTH
     unit = top - overhang if apart.all() and overhang <= _OVERHANG else top

@@ -1,20 +1,45 @@
 """Matrix Market files, with every digit kept."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from flint import fmpq
-from numpy.typing import NDArray
 
 from exactproj.errors import InputError
+from exactproj.exact import Limbs, Matrix
 from exactproj.readers import limits, numbers
+from exactproj.readers.objects import ArrayTable
+from exactproj.readers.options import Options
 
 BANNER = "%%matrixmarket"
 _MIRROR = {"general": 0, "symmetric": 1, "hermitian": 1, "skew-symmetric": -1}
 _VALUES = {"real": 1, "double": 1, "integer": 1, "pattern": 0}
 
 
-def read_market(origin: str, lines: Iterator[str]) -> NDArray[np.object_]:
+class SparseTable(ArrayTable):
+    """Its matrix is made from the given entries alone, however many zeros lie between them."""
+
+    def __init__(
+        self,
+        origin: str,
+        shape: tuple[int, int],
+        entries: dict[tuple[int, int], fmpq],
+        options: Options,
+    ) -> None:
+        self._shape, entries = shape, entries or {(0, 0): fmpq(0)}
+        self._places = tuple(np.array([[*entries]]).transpose(2, 0, 1))
+        grid = np.full(shape, fmpq(0), object)
+        grid[self._places] = self._values = np.array([[*entries.values()]], object)
+        super().__init__(origin, [""] * shape[1], list(grid.T), options)
+
+    def matrix(self, names: Sequence[str] | None = None) -> Matrix:
+        if self._precision or names is not None:
+            return super().matrix(names)
+        row = ArrayTable(self.origin, [""], list(self._values), Options()).matrix().T
+        return Matrix(Limbs.assemble(self._shape, [(self._places, row.limbs)]), row.scale)
+
+
+def read_market(origin: str, lines: Iterator[str], options: Options) -> SparseTable:
     match next(lines).lower().split():
         case [_, "matrix", "coordinate" | "array" as form, field, symmetry] if (
             field in _VALUES and symmetry in _MIRROR and (form, field) != ("array", "pattern")
@@ -62,10 +87,7 @@ def read_market(origin: str, lines: Iterator[str]) -> NDArray[np.object_]:
             raise InputError(f"{place}: a skew-symmetric matrix has zeros on its diagonal")
     if count < expected:
         raise InputError(f"{origin}: ends after {count:,} of its {expected:,} entries")
-    matrix = np.full((rows, columns), fmpq(0), object)
-    for cell, value in entries.items():
-        matrix[cell] = value
-    return matrix
+    return SparseTable(origin, (rows, columns), entries, options)
 
 
 def _counts(place: str, words: list[str], length: int) -> list[int]:

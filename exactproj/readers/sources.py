@@ -144,7 +144,7 @@ def _from_file(path: Path, origin: str, options: Options) -> Table:
         raise InputError(f"{origin}: is an old or encrypted Excel file; save it as xlsx or CSV")
     file = text.TextFile(origin, opener, options.encoding)
     if next(file.lines(), "").lower().lstrip().startswith(market.BANNER):
-        return from_object(market.read_market(origin, file.lines()), origin, options)
+        return market.read_market(origin, file.lines(), options)
     return text.delimited_table(file, options)
 
 
