@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from html import escape
 
@@ -13,9 +13,10 @@ from exactproj.checking.verdicts import Verdict
 from exactproj.errors import Status
 from exactproj.explain.accounts import Explanation
 from exactproj.explain.lines import Chain, Cited, Line, Phrase, joined
-from exactproj.explain.phrases import Writer
+from exactproj.explain.phrases import Symbols, Writer
 from exactproj.explain.statements import footing, wording, worked
 from exactproj.language import Claim
+from exactproj.notation.latex import Typesetter
 from exactproj.refuter import Instance
 
 _CONVERTER = LatexToMathML(fancy_error=False)
@@ -25,7 +26,8 @@ _CONVERTER = LatexToMathML(fancy_error=False)
 def mathml(latex: str, *, is_display: bool = False) -> str:
     """What cannot be typeset is shown as it was written."""
     try:
-        return _CONVERTER.convert_with_local_state(latex, displaystyle=is_display)
+        markup = _CONVERTER.convert_with_local_state(latex, displaystyle=is_display)
+        return markup.replace("<mo>′", '<mo class="prime">′')
     except LatexError as error:
         return f'<code class="untypeset" title="{escape(str(error))}">{escape(latex)}</code>'
 
@@ -48,13 +50,20 @@ def status_of(verdict: Verdict) -> str:
     return "wrong" if verdict.status is Status.WRONG else verdict.verdict
 
 
+def _glued(piece: str) -> str:
+    math, end, words = piece.partition("</math>")
+    if words[:1] not in (",", ".", ";", "]") or words[1:8] == "</span>":
+        return piece
+    return tag("span", "glued", math, end, words[0]) + words[1:]
+
+
 class Cards(Writer):
     """`address` gives the place of a claim in the book, or None."""
 
-    def __init__(self, names: Mapping[str, str], address: Callable[[str], str | None]) -> None:
-        super().__init__(names)
-        self.address = address
+    def __init__(self, symbols: Symbols, address: Callable[[str], str | None]) -> None:
+        self.symbols, self.address = symbols, address
         self._claim = ""
+        self._proofs: dict[str, str] = {}
 
     def words(self, text: str) -> str:
         return escape(text, quote=False)
@@ -62,6 +71,11 @@ class Cards(Writer):
     def math(self, pieces: list[str], is_small: bool) -> str:
         styled = (p if is_small or r"\frac" not in p else rf"\displaystyle {p}" for p in pieces)
         return "<wbr>".join(map(mathml, styled))
+
+    def phrase(self, parts: Phrase, *, is_small: bool = False) -> str:
+        """A line does not break between mathematics and the sign after it."""
+        first, *rest = super().phrase(parts, is_small=is_small).split("<math")
+        return first + "".join(_glued("<math" + piece) for piece in rest)
 
     def reference(self, label: str) -> str:
         return tag("a", "", f"({label})", href=f"#{self._claim}.{label}")
@@ -92,10 +106,18 @@ class Cards(Writer):
         number = tag("span", "number", line.label)
         return tag("div", "line", number, body, id=f"{self._claim}.{line.label}")
 
+    def proof(self, explanation: Explanation) -> str:
+        self._claim = name = explanation.claim.name
+        self.typesetter = Typesetter(self.symbols.at(explanation.claim.line))
+        if name not in self._proofs:
+            self._proofs[name] = "".join(map(self._line, explanation.lines))
+        return self._proofs[name]
+
     def _sentences(self, kind: str, phrases: Iterable[Phrase]) -> str:
         return "".join(tag("p", kind, self.phrase(phrase)) for phrase in phrases if phrase)
 
     def statement(self, claim: Claim) -> str:
+        self.typesetter = Typesetter(self.symbols.at(claim.line))
         setting, opening, conclusions = wording(claim)
         given = " ".join(self.phrase(sentence, is_small=True) for sentence in setting)
         items = (tag("li", "says", self.phrase(conclusion)) for conclusion in conclusions)
@@ -153,7 +175,7 @@ class Cards(Writer):
     ) -> str:
         """Without `body`, the card has no proof, and its name leads to where that is."""
         claim, verdict = explanation.claim, explanation.verdict
-        self._claim = name = claim.name
+        name = claim.name
         kinds = {"example": "Example", "exercise": "Solution"}
         kind = kinds.get(name.partition("-")[0], "Lemma" if claim.keyword == "lemma" else "Theorem")
         parts = [
@@ -164,7 +186,8 @@ class Cards(Writer):
         if explanation.lines and body:
             used = joined((Cited(user),) for user in users)
             notes = footing(explanation), ("It is used in ", *used, ".") if used else ()
-            lines = map(self._line, explanation.lines)
             footnotes = folded("footing", "What it rests on", self._sentences("", notes))
-            parts.append(folded("proof", "Proof", *lines, footnotes, is_open=is_open))
+            parts.append(
+                folded("proof", "Proof", self.proof(explanation), footnotes, is_open=is_open)
+            )
         return tag("section", f"claim {status_of(verdict)}", *parts, id=name * body)

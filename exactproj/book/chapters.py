@@ -22,7 +22,7 @@ from exactproj.book.cards import Cards, badge, folded, mathml, tag
 from exactproj.book.sources import Source, note_in, start
 from exactproj.errors import InputError
 from exactproj.explain.accounts import Explanation
-from exactproj.explain.phrases import symbols
+from exactproj.explain.phrases import Symbols
 
 
 class Entry(NamedTuple):
@@ -43,7 +43,7 @@ class Chapter:
         self.tokens = _markdown().parse(self.source.text.content) if self.source.is_markdown else []
         headings = (after for token, after in pairwise(self.tokens) if token.type == "heading_open")
         self.title = next(map(plain, headings), self.source.place.stem)
-        self.symbols = symbols(self.source.text.content)
+        self.names = {claim.name for claim in self.source.claims}
 
     @property
     def is_appendix(self) -> bool:
@@ -75,16 +75,17 @@ class Prose(RendererHTML):
     ) -> None:
         super().__init__()
         self.chapter, self.assets, self.pages, self.users = chapter, assets, pages, users
-        self.cards = Cards(chapter.symbols, address)
+        self.cards = Cards(Symbols(chapter.source.text.content), address)
         self.folder = Path(chapter.source.text.file).parent
-        self.waiting = list(chapter.explanations.values())
+        self.waiting: list[Explanation] = []
         self.sections: list[Entry] = []
-        self.anchors: set[str] = set(chapter.explanations)
+        self.anchors: set[str] = set(chapter.names)
         self.in_solution = False
         self.line = 0
 
     def body(self) -> str:
         chapter = self.chapter
+        self.waiting = list(chapter.explanations.values())
         html = self.render(chapter.tokens, _markdown().options, {}) + self._end_solution()
         if not any(token.tag == "h1" for token in chapter.tokens):
             html = tag("h1", "", escape(chapter.title)) + html

@@ -40,7 +40,6 @@ def _svg(boxes: list[Box]) -> str:
         columns[depths[box.name]].append(box)
     places: dict[str, tuple[float, float, float]] = {}  # left, right and middle height
     shapes: list[str] = []
-    lines: list[str] = []
     left = 1.0
     for column in (columns[depth] for depth in sorted(columns)):
         width, y = LETTER * max(len(box.name) for box in column) + 14, -ROW / 2
@@ -48,18 +47,18 @@ def _svg(boxes: list[Box]) -> str:
         for box in sorted(column, key=wanted.__getitem__):
             y = max(y + ROW, wanted[box] - ROW * (len(column) - 1) / 2)
             sources = [places[name] for name in box.rests_on if name in places]
-            lines += (_curve(right, height, left, y) for _, right, height in sources)
+            lines = (_curve(right, height, left, y) for _, right, height in sources)
             places[box.name] = left, left + width, y
             corner = f'x="{left:.0f}" y="{y - BOX / 2:.0f}"'
             frame = f'<rect {corner} width="{width:.0f}" height="{BOX}" rx="4"/>'
             text = f'<text x="{left + 7:.0f}" y="{y + 4:.0f}">{escape(box.name)}</text>'
-            shapes.append(tag("a", box.status, frame, text, href=box.address))
+            shapes.append(tag("a", box.status, *lines, frame, text, href=box.address))
         left += width + GAP
     size = {
         "width": f"{left - GAP + 2:.0f}",
         "height": f"{max(p[2] for p in places.values()) + ROW / 2:.0f}",
     }
-    return tag("svg", "", *lines, *shapes, **size)
+    return tag("svg", "", *reversed(shapes), **size)
 
 
 def _mean_height(box: Box, places: dict[str, tuple[float, float, float]]) -> float:

@@ -28,10 +28,11 @@ def _view(shown: Any) -> str:
     from exactproj.checking.verdicts import Verdict, Verdicts
     from exactproj.explain.accounts import Explanation
     from exactproj.explain.api import Explanations
+    from exactproj.explain.phrases import Symbols
     from exactproj.language import Claim
     from exactproj.numerics import Result
 
-    cards = Cards({}, lambda name: None)
+    cards = Cards(Symbols(), lambda name: None)
     match shown:
         case Explanation():
             return cards.card(shown, is_open=True)

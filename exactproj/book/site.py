@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from exactproj.book import graph
 from exactproj.book.assets import Assets, math_font, slug, static
-from exactproj.book.cards import Cards, badge, folded, status_of, tag
+from exactproj.book.cards import badge, folded, status_of, tag
 from exactproj.book.chapters import Chapter, Entry, Prose
 from exactproj.book.sources import Source, row_of
 from exactproj.checking.verdicts import Verdicts
@@ -54,32 +54,34 @@ class Book:
             self.chapters.append(Chapter(source, FRONT if source is front else f"{stem}.html"))
         self.title = self.chapters[0].title if front else "Checked notes"
         self.assets = Assets()
-        self.homes: dict[str, Chapter] = {}
+        self.homes = {c.name: each for each in self.chapters[::-1] for c in each.source.claims}
         self.users: dict[str, list[str]] = defaultdict(list)
+        pages = {Path(c.source.text.file).resolve(): c.address for c in self.chapters}
+        self.writers = [
+            Prose(chapter, self.assets, partial(self.address, chapter), pages, self.users)
+            for chapter in self.chapters
+        ]
 
     def take(self, explanations: Iterable[Explanation]) -> Verdicts:
-        by_file = {chapter.source.text.file: chapter for chapter in self.chapters}
+        """Each proof is typeset as it comes, while later ones are still being checked."""
+        by_file = {writer.chapter.source.text.file: writer for writer in self.writers}
         verdicts = []
         for explanation in explanations:
             claim = explanation.claim
-            by_file[claim.file].explanations[claim.name] = explanation
-            self.homes.setdefault(claim.name, by_file[claim.file])
+            by_file[claim.file].chapter.explanations[claim.name] = explanation
+            by_file[claim.file].cards.proof(explanation)
             for lemma in explanation.lemmas:
                 self.users[lemma].append(claim.name)
             verdicts.append(explanation.verdict)
         return Verdicts(verdicts)
 
     def address(self, near: Chapter, name: str) -> str | None:
-        home = near if name in near.explanations else self.homes.get(name)
+        home = near if name in near.names else self.homes.get(name)
         return f"{home.address}#{name}" if home else None
 
     def write(self, folder: Path) -> None:
         """The front page comes last, so that it never leads to a page that is missing."""
-        addresses = {Path(c.source.text.file).resolve(): c.address for c in self.chapters}
-        writers = [
-            Prose(chapter, self.assets, partial(self.address, chapter), addresses, self.users)
-            for chapter in self.chapters
-        ]
+        writers = self.writers
         pages = [
             Page(w.chapter.address, w.chapter.title, self._chapter(w), w.chapter.is_appendix)
             for w in writers
@@ -131,7 +133,7 @@ class Book:
                 name = erratum.claim.name
                 parts += tag("h3", "", escape(row_of(name))), writer.paragraph(ideas[name])
                 parts += tag("h4", "", "As printed"), cards.card(erratum, is_open=False)
-                parts += self._repairs(row_of(name), cards)
+                parts += self._repairs(row_of(name))
         if parts:
             opening = (
                 "Each of these statements is false as it was printed. The counterexample is exact, "
@@ -140,11 +142,14 @@ class Book:
             body = "".join([tag("h1", "", "Errata"), tag("p", "", opening), *parts])
             yield Page(ERRATA, "Errata", body)
 
-    def _repairs(self, row: str, cards: Cards) -> Iterator[str]:
-        names = [name for name in self.homes if name.startswith(f"{row}--repaired")]
-        yield tag("h4", "", "Repaired") * bool(names)
-        for name in names:
-            yield cards.card(self.homes[name].explanations[name], is_open=False, body=False)
+    def _repairs(self, row: str) -> list[str]:
+        cards = [
+            writer.cards.card(explanation, is_open=False, body=False)
+            for writer in self.writers
+            for name, explanation in writer.chapter.explanations.items()
+            if name.startswith(f"{row}--repaired")
+        ]
+        return cards and [tag("h4", "", "Repaired"), *cards]
 
     def _graph(self) -> Iterator[Page]:
         parts: list[str] = []
@@ -164,7 +169,8 @@ class Book:
                 parts += tag("h2", "", _link(chapter.title, chapter.address)), picture
         if parts:
             opening = (
-                "A line joins each claim to those on its left that its certificate uses. Grey "
+                "A line joins each claim to those on its left that its certificate uses: point "
+                "at a claim to see its own. Grey "
                 "claims are from other chapters. Those of the appendices are drawn only there: "
                 "each proof ends with the full list of what it rests on."
             )

@@ -10,13 +10,15 @@ from exactproj.kernel import meaning
 from exactproj.kernel.rules import Theorem
 from exactproj.kernel.syntax import Expr
 from exactproj.kernel.terms import ONE, Poly, require, total
+from exactproj.language import show
 from exactproj.notation import Notation
-from exactproj.notation.expressions import briefly, is_abbreviation
+from exactproj.notation.expressions import is_abbreviation
 
 MOST_LINKS = 10
 MOST_REWRITES = 120
 MOST_LETTERS = 70  # in one line of a chain
 SPELT_OUT = 18  # a chain this short is clearer without the abbreviations that it works inside
+_NO_INK = re.compile(r"[ *]|(?<=\bI)\([^()]*\)|zeros\([^()]*\)")
 
 
 def calculate(
@@ -78,7 +80,7 @@ def _algebra(value: Poly, *sides: Expr, is_last: bool = False) -> Phrase:
 
 
 def _squeezed(expr: Expr) -> str:
-    return briefly(expr).replace(" ", "").replace("*", "")
+    return _NO_INK.sub("", show(expr))
 
 
 def alike(a: Expr, b: Expr) -> bool:

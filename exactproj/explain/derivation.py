@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 from exactproj.explain import shapes
 from exactproj.explain.calculation import alike, calculate
@@ -84,7 +85,7 @@ class Derivation:
     def original(self, theorem: Theorem) -> Theorem:
         """The equation that this one only repeats, perhaps with its sides exchanged."""
         if theorem.rule in shapes.EQUATION_RULES and self.known(theorem) is None:
-            sources = {r.source for r in self._rewrites(theorem) if not _only_cuts(r.source)}
+            sources = _sources(self._rewrites(theorem))
             matrix = theorem.formula.args[0]
             if len(sources) == 1 and (source := sources.pop()).formula.args[0] in (matrix, -matrix):
                 return source
@@ -93,7 +94,7 @@ class Derivation:
     def known(self, theorem: Theorem) -> Grounds | None:
         if theorem in self.lemmas:
             return [(Cited(self.lemmas[theorem]),)]
-        if _is_evident(theorem.formula):
+        if is_trivial(theorem.formula):
             return []
         earlier = self.told.get(theorem.formula, ())
         return next((g for t, g in earlier if t.assumptions <= theorem.assumptions), None)
@@ -176,11 +177,10 @@ class Derivation:
         return is_inlined
 
     def _equation(self, theorem: Theorem, block: Block) -> Grounds:
-        sources = {r.source for r in self._rewrites(theorem) if not _only_cuts(r.source)}
-        if len(sources) <= 1:
-            self._note_inverses(theorem, block)
+        found = self._rewrites(theorem)
+        _note_inverses(found, block)
+        if len(sources := _sources(found)) <= 1:
             return [phrase for source in sources for phrase in self._source(source, block)]
-        self._note_inverses(theorem, block)
         relation = block.notation.equation(theorem.formula.args[0])
         if briefly(relation.left) == briefly(relation.right):
             return []
@@ -191,27 +191,23 @@ class Derivation:
         grounds = self.grounds(equation, block)
         return [CANCELLING] if _cancellation(equation, block) else grounds
 
-    def _note_inverses(self, theorem: Theorem, block: Block) -> None:
-        for _, source in self._rewrites(theorem):
-            law = block.notation.inverse_law(source.formula.args[0])
-            if law and law.cancels:
-                block.notation.note_regular(law.inverse.args[0])
-
     def calculation(self, theorem: Theorem, sides: Relation, block: Block) -> tuple[Phrase, Chain]:
         """The chain from one side to the other, and a summary of its reasons."""
-        self._note_inverses(theorem, block)
         found = self._rewrites(theorem)
+        _note_inverses(found, block)
         grounds = {source: self._source(source, block) for _, source in found}
 
+        @cache
         def reason(source: Theorem) -> Phrase:
             if _only_cuts(source):
                 return (LAWS["partition"],)
             if cancellation := _cancellation(source, block):
                 return cancellation
             equation = block.notation.equation(source.formula.args[0])
-            if briefly(equation.left) == briefly(equation.right):
+            left, _, right = briefly(equation).partition(" = ")
+            if left == right:
                 return ("rearranging",)
-            if len(briefly(equation)) > LONGEST_QUOTED and by(grounds[source]):
+            if len(left + right) > LONGEST_QUOTED and by(grounds[source]):
                 return by(grounds[source])
             return (equation, ", ", *by(grounds[source])) if by(grounds[source]) else (equation,)
 
@@ -293,6 +289,17 @@ class Derivation:
         return grounds
 
 
+def _sources(found: list[Rewrite]) -> set[Theorem]:
+    return {source for _, source in found if not _only_cuts(source)}
+
+
+def _note_inverses(found: list[Rewrite], block: Block) -> None:
+    for source in _sources(found):
+        law = block.notation.inverse_law(source.formula.args[0])
+        if law and law.cancels:
+            block.notation.note_regular(law.inverse.args[0])
+
+
 def _cancellation(equation: Theorem, block: Block) -> Phrase:
     """The reason to give, if the equation is that of an inverse which exists."""
     law = block.notation.inverse_law(equation.formula.args[0])
@@ -303,10 +310,10 @@ def _cancellation(equation: Theorem, block: Block) -> Phrase:
     return (law.equation,) if len(briefly(law.equation)) <= LONGEST_QUOTED else CANCELLING
 
 
-def _is_evident(formula: Formula) -> bool:
+def is_trivial(formula: Formula) -> bool:
     """Such as 0 = 0, 2 >= 0 and det I = 1."""
     if formula.kind not in ("zero", "psd"):
-        return formula is TRUE
+        return formula.kind == "and" and all(map(is_trivial, formula.args))
     matrix: Poly = formula.args[0]
     if formula.kind == "psd":
         return (constant := matrix.constant()) is not None and constant >= 0

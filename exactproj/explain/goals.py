@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from exactproj.explain import shapes
-from exactproj.explain.derivation import Block, Derivation, Grounds, TooLong
+from exactproj.explain.derivation import Block, Derivation, Grounds, TooLong, is_trivial
 from exactproj.explain.laws import LAWS, TACIT
 from exactproj.explain.lines import Chain, Cited, Line, Phrase, Reference, by, joined
 from exactproj.explain.tidying import as_one_chain, references
@@ -102,7 +102,7 @@ class Goals:
         """The steps and lemmas that a theorem comes from, and the laws."""
         ends = {*self.labels, *self.lemmas}
         found = [theorem] if theorem in ends else ancestry(theorem, ends)
-        labels = {self.labels[t] for t in found if t in self.labels}
+        labels = {self.labels[t] for t in found if t in self.labels and not is_trivial(t.formula)}
         cited: Grounds = [(Reference(label),) for label in sorted(labels, key=_numbers)]
         cited += [(Cited(self.lemmas[t]),) for t in found if t in self.lemmas]
         laws = dict.fromkeys(t.rule for t in reversed(found) if t.rule in _NOTABLE)

@@ -42,8 +42,8 @@ _COMMANDS = {*GREEK, "le", "ge", "ne", "times", "cdot", "sum", "det", "sin", "co
 
 
 def document(explanations: Sequence[Explanation], notes: Sequence[str] = ()) -> str:
-    body = "\n".join(line for each in explanations for line in _Latex({}).claim(each))
-    body += "".join(f"\n\n{_Latex({}).comment(note)}" for note in notes)
+    body = "\n".join(line for each in explanations for line in _Latex().claim(each))
+    body += "".join(f"\n\n{_Latex().comment(note)}" for note in notes)
     return "".join(map(_portable, f"{PREAMBLE}{body}\n\\end{{document}}\n"))
 
 

@@ -4,23 +4,30 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import groupby
 
 from exactproj.explain.lines import Chain, Cited, Comment, Link, Phrase, Reference, Value
 from exactproj.notation.latex import Math, Typesetter, matrix, number
 
-_SYMBOL = re.compile(r"(?m)^[ >]*(?:def|let) +(\w+)[^#\n]*# *\$([^$\n]+)\$ *$")
+_DECLARATION = re.compile(r"[ >]*(?:def|let) +(\w+)[^#]*(?:# *\$([^$]+)\$\s*$)?")
 
 
-def symbols(text: str) -> dict[str, str]:
+class Symbols:
     """A comment `# $R^2$` at the end of a `def` or `let` says how its name is typeset."""
-    return dict(_SYMBOL.findall(text))
+
+    def __init__(self, text: str = "") -> None:
+        lines = enumerate(map(_DECLARATION.match, text.split("\n")), 1)
+        self.declared = [(number, *match.groups()) for number, match in lines if match]
+
+    def at(self, line: int) -> dict[str, str]:
+        """A symbol lasts until its name is declared again."""
+        latest = {name: symbol for number, name, symbol in self.declared if number < line}
+        return {name: symbol for name, symbol in latest.items() if symbol}
 
 
 class Writer(ABC):
-    def __init__(self, names: Mapping[str, str]) -> None:
-        self.typesetter = Typesetter(names)
+    typesetter = Typesetter({})
 
     @abstractmethod
     def words(self, text: str) -> str: ...
@@ -63,5 +70,6 @@ class Writer(ABC):
     def _value(self, value: Value) -> Iterator[str]:
         rows = [[value.entries]] if isinstance(value.entries, str) else value.entries
         cells = [list(map(number, row)) for row in rows]
-        yield from self.typesetter.terms(value.expr)
-        yield Math("{} = " + (cells[0][0] if len(rows) == len(rows[0]) == 1 else matrix(cells)))
+        *terms, last = self.typesetter.terms(value.expr)
+        yield from terms
+        yield Math(f"{last} = {cells[0][0] if len(rows) == len(rows[0]) == 1 else matrix(cells)}")

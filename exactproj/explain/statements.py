@@ -23,8 +23,11 @@ from exactproj.kernel.syntax import (
 )
 from exactproj.language import Claim
 from exactproj.language.sizes import ONE
+from exactproj.notation.expressions import briefly
 from exactproj.notation.latex import Shape, chained, predicate
 from exactproj.refuter import Instance
+
+MOST_CASES = 4
 
 
 class Wording(NamedTuple):
@@ -71,9 +74,9 @@ def _is_about_sizes(condition: Formula) -> bool:
     """That a product of sizes, or its root, is positive goes without saying."""
 
     def is_positive(expr: Expr) -> bool:
-        if isinstance(expr, Apply) and expr.function in ("+", "*", "sqrt"):
+        if isinstance(expr, Apply) and expr.function in ("+", "*", "^", "sqrt"):
             return all(map(is_positive, expr.args))
-        return isinstance(expr, Size)
+        return isinstance(expr, Size) or (isinstance(expr, Number) and expr.value > 0)
 
     match condition:
         case Quantified("forall", _, body):
@@ -104,12 +107,13 @@ def worked(instance: Instance) -> Iterator[Phrase]:
         yield (
             f"Each family that no recurrence defines is constant from index {instance.horizon}.",
         )
-    for (formula, wanted, scope), sides, witnesses in (
-        (item.goal, item.sides, item.witnesses) for item in instance.evidence
-    ):
-        given = {**{index.name: str(index.value) for index in scope}, **witnesses}
+    for item in instance.evidence[:MOST_CASES]:
+        formula, wanted, scope = item.goal
+        given = {**{index.name: str(index.value) for index in scope}, **item.witnesses}
         chosen = joined((Value(Size(name), value),) for name, value in given.items())
-        computed = joined((Value(side, value),) for side, value in sides)
+        computed = joined(
+            (Value(side, value),) for side, value in item.sides if briefly(side) != "0"
+        )
         yield (
             *(("With ", *chosen, ", ") if chosen else ("Then ",)),
             *((*computed, ", so ") if computed else ()),
@@ -117,3 +121,5 @@ def worked(instance: Instance) -> Iterator[Phrase]:
             formula,
             ".",
         )
+    if (more := len(instance.evidence) - MOST_CASES) > 0:
+        yield (f"The other {more} cases go the same way: exactproj check lists them.",)

@@ -22,6 +22,8 @@ from exactproj.notation import Notation
 from exactproj.notation.expressions import numeral
 from exactproj.notation.latex import chained
 
+LONGEST_REPEATED = 60  # characters of a goal that is written out again at the end
+
 
 class Narrator:
     def __init__(
@@ -66,8 +68,12 @@ class Narrator:
             return
         label = block.next_label()
         wanted = goal or block.notation.formula(theorem.formula)
-        is_absurd = theorem.formula is FALSE
-        line = Line(label, ("This is a contradiction",) if is_absurd else ("Hence ", wanted))
+        line = Line(label, ("Hence ", wanted))
+        if theorem.formula is FALSE:
+            line.says = ("This is a contradiction",)
+        elif steps and len(show(wanted)) > LONGEST_REPEATED:
+            whole = Reference(block.prefix[:-1]) if block.prefix else "the claim"
+            line.says = "This proves ", whole
         self.goals.explain(line, theorem, goal, block.inner(label))
         block.lines.append(line)
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import chain, count, groupby
-from typing import Self
+from typing import Self, cast
 
 from exactproj.kernel import meaning
 from exactproj.kernel.binders import EXTEND, Substitution
@@ -19,6 +20,7 @@ from exactproj.language import show
 from exactproj.language.trees import Tree, rebuild
 from exactproj.notation.folding import Letters, Pattern, Terms, folded
 from exactproj.notation.grids import grid, is_selector
+from exactproj.notation.names import spoken
 
 ZERO = Number(Fraction(0))
 
@@ -60,7 +62,10 @@ def briefly(tree: Tree) -> str:
             return Named("I" if part.function == "I" else "0", part)
         if isinstance(part, Apply) and part.function == "/":
             part = applied("/", *one_quotient(part))
-        return part if isinstance(part, Named | Variable) else rebuild(part, brief)
+        if isinstance(part, Size | Variable):
+            indices = cast(tuple[Expr, ...], tuple(map(brief, part.indices)))
+            return replace(part, name=spoken(part.name), indices=indices)
+        return part if isinstance(part, Named) else rebuild(part, brief)
 
     return show(brief(tree))
 
@@ -78,14 +83,13 @@ class Expressions:
         self.written: dict[Poly, Expr] = {}
         self.patterns: list[Pattern] = []
         self.regular: set[Poly] = set()
-        self._invented: dict[str, str] = {}
         self._shown: dict[Poly, Expr] = {}
 
     def fork(self) -> Self:
         """For an inner scope: what it learns stays there."""
         twin = copy(self)
         for name, value in vars(self).items():
-            if name not in ("_invented", "block_names"):
+            if name != "block_names":
                 setattr(twin, name, value.copy())
         return twin
 
@@ -209,10 +213,6 @@ class Expressions:
 
     def subject(self, symbol: Symbol, rows: Poly, cols: Poly, *indices: Poly) -> Size | Variable:
         name, places = symbol.name, tuple(map(self.expr, indices))
-        if "·" in name:  # search made it up
-            name = self._invented.setdefault(
-                name, f"{'ξκ'[symbol.is_size]}{len(self._invented) + 1}"
-            )
         if symbol.is_size:
             return Size(name, places)
         return Variable(name, self.expr(rows), self.expr(cols), places)

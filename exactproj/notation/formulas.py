@@ -12,8 +12,7 @@ from exactproj.kernel.conditions import children
 from exactproj.kernel.functions import variable
 from exactproj.kernel.syntax import Connective, Expr, Formula, Property, Quantified, Relation
 from exactproj.kernel.terms import ONE, Node, Poly, Symbol, identity, is_size, lone, product
-from exactproj.language import show
-from exactproj.notation.expressions import Expressions, applied, numeral, readable, times
+from exactproj.notation.expressions import Expressions, applied, briefly, numeral, readable, times
 
 _WORDS = {"not": "not", "and": "and", "or": "or", "implies": "=>"}
 _MIRRORED = {">=": "<=", "<": ">"}
@@ -48,7 +47,7 @@ class Notation(Expressions):
             self.differences[difference] = left, right
 
     def text(self, formula: Node) -> str:
-        return show(self.formula(formula))
+        return briefly(self.formula(formula))
 
     def formula(self, p: Node) -> Formula:
         kind, args = p.kind, p.args

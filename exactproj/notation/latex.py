@@ -5,6 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import cast
 
 from exactproj.kernel.syntax import (
     Apply,
@@ -27,7 +30,7 @@ from exactproj.notation.expressions import one_quotient
 from exactproj.notation.names import Names
 
 SUM, PRODUCT, FRACTION, RAISED, ATOM = range(5)
-LONGEST_PIECE = 36  # characters of the claim language
+LONGEST_PIECE = 24  # letters and signs
 
 SIGNS = {"=": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "<": "<", ">": ">"}
 PROPERTIES = {
@@ -38,6 +41,7 @@ PROPERTIES = {
     "psd": "is positive semidefinite",
     "pd": "is positive definite",
 }
+_UNSEEN = re.compile(r"\\[a-z]+|bmatrix|[{}^_' ]")
 
 
 class Math(str):
@@ -171,12 +175,12 @@ class Typesetter(Names):
 
     def terms(self, tree: Expr, sign: str = "") -> Iterator[Math]:
         """An expression after a sign, cut between the terms of a long sum."""
-        later: list[Math] = []
-        while isinstance(tree, Apply) and tree.function in "+-" and len(show(tree)) > LONGEST_PIECE:
-            later.append(Math(f"{{}} {tree.function} {self._term(tree.args[1])}"))
+        later: list[str] = []
+        while isinstance(tree, Apply) and tree.function in ("+", "-"):
+            later.append(f"{{}} {tree.function} {self._term(tree.args[1])}")
             tree = tree.args[0]
-        yield Math(f"{{}} {SIGNS[sign]} {self.expr(tree)}" if sign else self.expr(tree))
-        yield from reversed(later)
+        first = f"{{}} {SIGNS[sign]} {self.expr(tree)}" if sign else self.expr(tree)
+        return _packed([first, *reversed(later)])
 
     def pieces(self, tree: Expr | Formula | Shape) -> Iterator[str]:
         match tree:
@@ -197,12 +201,9 @@ class Typesetter(Names):
     def _chain(self, relations: Sequence[Relation]) -> Iterator[Math]:
         parts = [*self.terms(relations[0].left)]
         parts += (piece for r in relations for piece in self.terms(r.right, r.sign))
-        if sum(len(show(r)) for r in relations) <= LONGEST_PIECE:
-            yield Math(" ".join(part.removeprefix("{}") for part in parts))
-        elif len(show(relations[0].left)) <= LONGEST_PIECE // 3:
-            yield from (Math(parts[0] + parts[1].removeprefix("{}")), *parts[2:])
-        else:
-            yield from parts
+        if isinstance(relations[0].left, Named | Size | Variable):
+            parts[:2] = [Math(parts[0] + parts[1].removeprefix("{}"))]
+        return _packed(parts)
 
     def _inner(self, tree: Formula, loose: Sequence[str]) -> Iterator[str]:
         """In brackets, if it is joined by one of the `loose` words."""
@@ -235,18 +236,40 @@ class Typesetter(Names):
                         yield from self._inner(run[0], [*loose, "and", "or"])
 
     def _quantified(self, tree: Quantified) -> Iterator[str]:
+        """Subjects that follow each other share their words, and if they can, their range."""
+        word, body = tree.word, cast(Formula, tree)
+        subjects: list[tuple[str, str]] = []
+        while isinstance(body, Quantified) and body.word == word:
+            subjects.append((self._domain(body), self.expr(body.subject)))
+            body = body.body
+        yield "for all " if word == "forall" else "for some "
+        for place, (domain, group) in enumerate(groupby(subjects, key=itemgetter(0))):
+            yield " and " * bool(place)
+            yield Math(f"{', '.join(name for _, name in group)} {domain}")
+        yield from (", ", *self.pieces(body))
+
+    def _domain(self, tree: Quantified) -> str:
         subject = tree.subject
-        name = self.expr(subject)
-        yield "for all " if tree.word == "forall" else "for some "
         if tree.bound:
-            yield Math(rf"{name} \le {self.expr(tree.bound)}")
-        elif isinstance(subject, Size):
-            yield Math(rf"{name} \in \{{1, 2, \ldots\}}")
-        else:
-            sizes = [subject.rows, subject.cols][: 2 - (subject.cols == ONE)]
-            order = r" \times ".join(self.expr(size, PRODUCT * (len(sizes) - 1)) for size in sizes)
-            yield Math(rf"{name} \in \mathbb{{R}}" + f"^{{{order}}}" * (order != "1"))
-        yield from (", ", *self.pieces(tree.body))
+            return rf"\le {self.expr(tree.bound)}"
+        if isinstance(subject, Size):
+            return r"\in \{1, 2, \ldots\}"
+        sizes = [subject.rows, subject.cols][: 2 - (subject.cols == ONE)]
+        order = r" \times ".join(self.expr(size, PRODUCT * (len(sizes) - 1)) for size in sizes)
+        return r"\in \mathbb{R}" + f"^{{{order}}}" * (order != "1")
+
+
+def _packed(pieces: Sequence[str]) -> Iterator[Math]:
+    """Join neighbours for as long as they fit on a line of a phone."""
+    joined, width = "", 0
+    for piece in pieces:
+        own = len(_UNSEEN.sub("", piece))
+        if joined and width + own > LONGEST_PIECE:
+            yield Math(joined)
+            joined, width = "", 0
+        joined += piece.removeprefix("{}") if joined else piece
+        width += own
+    yield Math(joined)
 
 
 def predicate(name: str, *, is_plural: bool = False) -> str:

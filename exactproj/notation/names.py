@@ -11,11 +11,16 @@ GREEK = re.findall(
     "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega",
 )
 _SPLIT = re.compile(
-    rf"""({"|".join(GREEK)})(\d*) | ([^_]+)_(.+) | ([^a-z\d_])([a-z\d]{{1,3}})
+    rf"""({"|".join(GREEK)})(\d*) | ([^_]+)_(.+) | ([^a-z\d_])([a-z\d] | [^\W_aeouA-Z]{{2,3}})
     | ([a-z])([a-z]|\d+[a-z]{{0,2}})""",
     re.VERBOSE,
 )
 _LABEL = re.compile(r"([^\W\d][\w\u0300-\u036f]*)(?:\[([^][]*)\])?|\^(-?\w+)|(\*)")
+
+
+def spoken(name: str) -> str:
+    """Search calls what it chooses x·1 or i·2, which no author can write."""
+    return name.replace("x·", "ξ").replace("i·", "κ")
 
 
 class Names:
@@ -25,7 +30,7 @@ class Names:
         self.symbols = symbols
 
     def name(self, name: str, indices: str = "") -> str:
-        base = f"{{{self.symbols[name]}}}" if name in self.symbols else _name(name)
+        base = f"{{{self.symbols[name]}}}" if name in self.symbols else _name(spoken(name))
         if indices:
             return f"{{{base}}}_{{{indices}}}" if "_" in base else f"{base}_{{{indices}}}"
         return base

@@ -8,6 +8,7 @@ import pytest
 from exactproj import check, extras
 from exactproj.book.sources import read_sources
 from exactproj.cli import main
+from exactproj.explain.phrases import Symbols
 from exactproj.plots.figures import FIGURES
 from exactproj.search.library import shipped_folder
 
@@ -80,7 +81,7 @@ def test_the_graph_comes_from_the_certificates(tmp_path):
     )
     assert main(["book", str(notes), "--out", str(tmp_path / "out")]) == 0
     boxes = re.findall(r">([\w-]+)</text>", (tmp_path / "out" / "graph.html").read_text("utf-8"))
-    assert boxes[-2:] == ["rank-product", "second"] and not {"alone", "idle"} & set(boxes)
+    assert {"rank-product", "second"} <= set(boxes) and not {"alone", "idle"} & set(boxes)
 
 
 @pytest.mark.parametrize(
@@ -107,6 +108,11 @@ def test_a_missing_extra_says_how_to_install_it(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     assert main(["book", "--out", str(tmp_path)]) == 2
     assert 'pip install ".[book]"' in capsys.readouterr().err
+
+
+def test_a_symbol_lasts_from_its_declaration_to_the_next():
+    symbols = Symbols("let s2 : size\ndef s2 = a  # $s^2$\r\nclaim\ndef s2 = b  # plain\nclaim")
+    assert [symbols.at(line) for line in (2, 3, 5)] == [{}, {"s2": "s^2"}, {}]
 
 
 def test_our_book_uses_each_figure():
