@@ -19,6 +19,7 @@ import numpy as np
 import pandas as pd
 
 import exactproj
+from exactproj import oracles
 
 COLUMNS = 20
 
@@ -76,6 +77,8 @@ def main(rows):
         with mpmath.workdps(50):
             theirs = seconds(partial(mpmath.eigsy, mpmath.matrix(a.tolist())))
         ours = seconds(partial(exactproj.eigh, a, digits=50, method="jacobi"))
+        alone = seconds(partial(oracles.jacobi, a.tolist(), mpmath.libmp.dps_to_prec(50)))
+        report(f"Jacobi, n = {n}, 50 digits", alone, "mpmath.eigsy", theirs, 0.5)
         report(f"Jacobi and certifier, n = {n}, 50 digits", ours, "mpmath.eigsy", theirs, 1)
     print(
         f"\nPeak memory allocated by regress on a CSV file: {peaks[0]:.0f} MB for {rows // 10:,}"

@@ -5,7 +5,8 @@
 Both sides start from the same input and end with every entry as an mpmath number, on one thread.
 Arb works with 10 guard digits: at 50 digits its balls hold only about 44. Random eigh is set
 against its certified `eig`; all else against its fastest, `algorithm="approx"`, which proves
-nothing. mpmath's `eigsy` is far slower than Arb, so it is left out. --large adds order 1,000, on
+nothing. Its weights and left vectors are scaled as ours are; its plain eigenvectors are left as
+they come. mpmath's `eigsy` is far slower than Arb, so it is left out. --large adds order 1,000, on
 one thread and on all.
 """
 
@@ -15,6 +16,7 @@ import resource
 import subprocess
 import sys
 import time
+from operator import mul
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -50,6 +52,21 @@ def eig(matrix):
     return [value.real for value in values], vectors.real
 
 
+def scaled(vectors, lengths):
+    """Each column over its length. An eigensolver's own scale is not the one that is asked for."""
+    factors = [1 / length for length in lengths] * vectors.nrows()
+    entries = list(map(mul, vectors.entries(), factors))
+    return arb_mat(vectors.nrows(), vectors.ncols(), entries)
+
+
+def lengths(vectors, metric):
+    products, count = (
+        list(map(mul, vectors.entries(), (metric * vectors).entries())),
+        vectors.ncols(),
+    )
+    return [sum(products[j::count]).sqrt() for j in range(count)]
+
+
 def balls(array):
     return arb_mat(array.tolist())
 
@@ -67,13 +84,16 @@ def arb_text(text):
 
 
 def arb_pencil(a, b):
-    return to_mpmath(*eig(balls(b).solve(balls(a))))
+    metric = balls(b)
+    values, vectors = eig(metric.solve(balls(a), algorithm="approx"))
+    return to_mpmath(values, scaled(vectors, lengths(vectors, metric)))
 
 
 def arb_svd(a):
     matrix = balls(a)
     squares, right = eig(matrix.transpose() * matrix)
-    return to_mpmath([square.sqrt() for square in squares], right, matrix * right)
+    values = [square.sqrt() for square in squares]
+    return to_mpmath(values, right, scaled(matrix * right, values))
 
 
 def arb_centred(data):
@@ -87,10 +107,11 @@ def arb_pca(data):
 
 
 def arb_pairs(x, y):
-    cross = x.transpose() * y
-    back = (y.transpose() * y).solve(cross.transpose())
-    squares, weights = eig((x.transpose() * x).solve(cross * back))
-    return [square.sqrt() for square in squares], weights, back * weights
+    own, cross = x.transpose() * x, x.transpose() * y
+    back = (y.transpose() * y).solve(cross.transpose(), algorithm="approx")
+    squares, weights = eig(own.solve(cross * back, algorithm="approx"))
+    cosines, weights = [square.sqrt() for square in squares], scaled(weights, lengths(weights, own))
+    return cosines, weights, scaled(back * weights, cosines)
 
 
 def arb_cca(x, y):
@@ -127,6 +148,7 @@ def contests():
     yield "cca, 300 × (100 + 100)", DIGITS, 10, cca, arb_cca, [x, y]
     yield "cca, 300 × (50 + 50)", DIGITS, 10, cca, arb_cca, [x[:, :50], y[:, :50]]
     yield "angles, 300 × 100 each", DIGITS, 10, exactproj.angles, arb_angles, [x, y]
+    yield "angles, 300 × 50 each", DIGITS, 10, exactproj.angles, arb_angles, [x[:, :50], y[:, :50]]
 
     wilkinson = np.diag(abs(np.arange(100) - 49.5)) + np.eye(100, k=1) + np.eye(100, k=-1)
     half, mirror = rng.integers(-99, 100, (100, 50)), rng.integers(-9, 10, 100)

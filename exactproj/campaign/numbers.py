@@ -9,7 +9,7 @@ from exactproj import numerics
 from exactproj.campaign.cases import Case, Fault
 from exactproj.campaign.planting import Planter
 from exactproj.errors import NotCertified
-from exactproj.subspaces.matrix import fraction
+from exactproj.exact.rationals import as_fraction
 
 _DIGITS = (1, 2, 5, 10, 15, 16, 17, 30, 30, 30, 50, 100)
 
@@ -31,7 +31,7 @@ def examine(case: Case) -> str:
         if len(texts) != len(values):
             raise Fault(f"{len(texts)} {name} in place of {len(values)}")
         for text, value in zip(texts, values, strict=True):
-            if not is_rounded(text, fraction(value), digits):
+            if not is_rounded(text, as_fraction(value), digits):
                 raise Fault(f"{name} has {text}, which is not correctly rounded")
     for name, columns in vectors.items():
         for place, column in columns.items():
@@ -41,7 +41,7 @@ def examine(case: Case) -> str:
 
 
 def _as_input(matrix: fmpq_mat) -> list[list[Fraction]] | list[list[float]]:
-    rows = [[fraction(x) for x in row] for row in matrix.tolist()]
+    rows = [[as_fraction(x) for x in row] for row in matrix.tolist()]
     if all(abs(x) < 1e300 and float(x) == x for row in rows for x in row):
         return [[float(x) for x in row] for row in rows]
     return rows
@@ -57,5 +57,5 @@ def is_rounded(text: str, value: Fraction, digits: int) -> bool:
 
 
 def _is_near(texts: list[str], column: list[fmpq], digits: int) -> bool:
-    pairs = [(Fraction(text), fraction(x)) for text, x in zip(texts, column, strict=True)]
+    pairs = [(Fraction(text), as_fraction(x)) for text, x in zip(texts, column, strict=True)]
     return any(all(abs(a - sign * b) * 10**digits <= 1 for a, b in pairs) for sign in (1, -1))

@@ -9,6 +9,7 @@ from flint import arb, fmpq
 
 from exactproj.certifier.pencil import Pencil
 from exactproj.certifier.reals import Imprecise, Real, log2_above
+from exactproj.exact.rationals import as_fmpq
 
 _FEW = 3  # with more repeated eigenvalues than this, one polynomial costs less than their ranks
 
@@ -52,7 +53,7 @@ class _Interval:
         top, bottom = int(step.p), int(step.q)
         middle = Fraction((self.low + self.high) * top, 2 * bottom)
         simple = middle.limit_denominator(isqrt(bottom // ((self.high - self.low) * top)) + 1)
-        return fmpq(simple.numerator, simple.denominator) * self.pencil.unit
+        return as_fmpq(simple) * self.pencil.unit
 
 
 def enclose(pencil: Pencil, guesses: list[int], exponent: int, radius: arb) -> Eigenvalues:
@@ -100,11 +101,12 @@ def _one_value_each(pencil: Pencil, intervals: list[_Interval]) -> list[Real]:
     ]
     if doubtful and pencil.fewest_distinct > len(intervals):
         raise too_close
-    for k in doubtful:
-        if len(doubtful) <= _FEW and intervals[k].equals(value := intervals[k].likely_value()):
-            rational[k] = value
-        elif pencil.distinct != len(intervals):
-            raise too_close
+    if len(doubtful) <= _FEW:
+        likely = {k: intervals[k].likely_value() for k in doubtful}
+        rational |= {k: value for k, value in likely.items() if intervals[k].equals(value)}
+    largest = max(interval.count for interval in intervals)
+    if set(doubtful) - set(rational) and not pencil.has_at_most(len(intervals), largest):
+        raise too_close
     half = arb(intervals[0].unit / 2)
     return [
         Real.rational(rational[k])

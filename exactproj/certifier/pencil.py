@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from flint import fmpq, fmpq_mat, fmpq_poly, nmod_mat, nmod_poly
+import numpy as np
+from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mat, nmod_mat, nmod_poly
 
 from exactproj.exact import Limbs, Matrix, rank
-from exactproj.exact.modular import PRIME
+from exactproj.exact.modular import PRIME, pivots
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +57,12 @@ class Pencil:
             reduced = metric.solve(reduced)
         return _distinct_roots(reduced.charpoly())
 
-    @cached_property
-    def distinct(self) -> int:
-        return _distinct_roots(self._polynomial)
+    def has_at_most(self, distinct: int, largest: int) -> bool:
+        """Are there at most so many distinct eigenvalues? None has multiplicity above `largest`."""
+        is_cheaper = self.b is None and largest * distinct**2 <= self.size**2
+        if is_cheaper and _is_root_of_degree(self.a.integers, distinct, largest):
+            return True
+        return _distinct_roots(self._polynomial) <= distinct
 
     @cached_property
     def rational_eigenvalues(self) -> list[fmpq]:
@@ -69,6 +73,29 @@ class Pencil:
         if self.b is None:
             return fmpq_poly(self.a.integers.charpoly())
         return fmpq_mat(self.b.integers).solve(fmpq_mat(self.a.integers)).charpoly()
+
+
+def _is_root_of_degree(a: fmpz_mat, degree: int, width: int) -> bool:
+    """Try to prove m(A) = 0 for a monic m of this degree, from `width` rows V.
+
+    If V m(A) = 0, then V Aⁱ m(A) = 0 for every i. So it is enough that those V Aⁱ span all rows.
+    """
+    size, powers = a.nrows(), []
+    rows = fmpz_mat(np.random.default_rng(0).integers(-999, 1000, (width, size)).tolist())
+    for _ in range(degree):
+        powers.append(rows.entries())
+        rows *= a
+    lower, highest = fmpz_mat(powers), rows.entries()
+    reduced = nmod_mat(lower, PRIME)
+    places = pivots(reduced)
+    spanning = nmod_mat(degree * width, size, reduced.entries(), PRIME)
+    if len(places) < degree or spanning.rank() < size:
+        return False
+    square = fmpq_mat([[power[j] for power in powers] for j in places])
+    right = fmpq_mat([[highest[j]] for j in places])
+    weights = square.solve(right, algorithm="dixon")  # type: ignore[call-arg]
+    integers, common = weights.transpose().numer_denom()
+    return bool(integers * lower == fmpz_mat([highest]) * common)
 
 
 def _distinct_roots(polynomial: fmpq_poly | nmod_poly) -> int:

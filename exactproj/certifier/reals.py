@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 
 from flint import arb, fmpq
 
@@ -41,7 +40,6 @@ class Real:
     @staticmethod
     def deferred(ball: arb, value: Callable[[], fmpq]) -> Real:
         """A rational that is costly to work out, and is asked for only if the ball will not do."""
-        value = cache(value)
         return Real(ball, lambda guess: value() == guess, value)
 
     def times(self, factor: fmpq) -> Real:
@@ -55,7 +53,7 @@ class Real:
     def sqrt(self) -> Real:
         """The square root of a number that is not negative."""
         if not self.ball > 0:
-            if self.equals(fmpq(0)):
+            if self.ball.is_zero() or self.equals(fmpq(0)):
                 return Real.rational(0)
             raise Imprecise("a number under a square root is not told apart from zero")
         return Real(

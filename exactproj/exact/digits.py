@@ -31,10 +31,16 @@ def blank(count: int, rows: int, columns: int) -> Floats:
 
 
 def carry(sums: Floats, passes: int = 2) -> None:
-    """Bring each digit to at most 2^19 + 2^14, in place. One pass does for sums below 2^34."""
-    columns = sums.transpose(2, 0, 1)
-    for part in _chunks(len(columns), columns[:1].size):
-        lower, upper = columns[part, :-1], columns[part, 1:]
+    """Bring each digit to at most 2^19 + 2^14, in place. One pass does for sums below 2^34.
+
+    The stack is laid out as by `blank`, with a zero digit on top for each pass. So no column
+    carries into the next, and all are handled as one run of memory.
+    """
+    count, rows, columns = sums.shape
+    runs = sums.transpose(2, 0, 1)
+    for part in chunks(columns, count * rows):
+        run = runs[part].reshape(-1, copy=False)
+        lower, upper = run[: len(run) - rows], run[rows:]
         for _ in range(passes):
             excess = lower * (1 / BASE)
             np.rint(excess, out=excess)
@@ -83,7 +89,7 @@ def column_products(stack: Floats, factors: Floats, skip: int) -> Floats:
     toeplitz, length = toeplitz[:, skip:], max(0, length - skip)
     sums = blank(length + SPARE, rows, columns)
     source, target = _by_columns(stack), sums.transpose(2, 0, 1)
-    for part in _chunks(columns, length * count):
+    for part in chunks(columns, length * count):
         np.matmul(np.ascontiguousarray(toeplitz[part]), source[part], out=target[part, :length])
     return sums
 
@@ -93,7 +99,7 @@ def column_dots(left: Floats, right: Floats) -> Floats:
     count, length, columns = len(left), len(left) + len(right), left.shape[2]
     sums = blank(length - 1 + SPARE, 1, columns)
     first, second = _by_columns(left), _by_columns(right).transpose(0, 2, 1)
-    for part in _chunks(columns, length * count):
+    for part in chunks(columns, length * count):
         pairs = np.zeros((len(first[part]), count, length))
         pairs[:, :, : len(right)] = first[part] @ second[part]
         # Read with rows one shorter, each row slides right by one: equal powers line up.
@@ -128,6 +134,7 @@ def _by_columns(stack: Floats) -> Floats:
     return columns if packed else np.ascontiguousarray(columns)
 
 
-def _chunks(count: int, floats_each: int) -> Iterator[slice]:
+def chunks(count: int, floats_each: int) -> Iterator[slice]:
+    """Runs of `count` items that each fit the cache."""
     step = max(1, _WORKSPACE // max(1, floats_each))
     return (slice(start, start + step) for start in range(0, count, step))

@@ -1,4 +1,4 @@
-"""The exact Gram matrix of a tall array of floats or integers, at the speed of BLAS."""
+"""The exact Gram matrix of a tall array of floats, at the speed of BLAS."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -15,14 +15,11 @@ _CHUNK = 1024  # rows cut into digits at a time: few enough to stay in the cache
 _MAX_ROWS = 2**22  # so many products of digits up to 2^20 fit an int64
 
 
-def gram(array: NDArray[Any]) -> fmpq_mat:
-    """XᵀX for a 2-D array of finite floats or of int64, exactly."""
+def gram(array: NDArray[np.floating[Any]]) -> fmpq_mat:
+    """XᵀX for a 2-D array of finite floats, exactly."""
     if len(array) > _MAX_ROWS:
         return gram(array[:_MAX_ROWS]) + gram(array[_MAX_ROWS:])
-    if array.dtype.kind == "f":
-        array = array.astype(np.float64, casting="safe", copy=False)
-    else:
-        array = array.astype(np.int64, casting="safe", copy=False)
+    array = array.astype(np.float64, casting="safe", copy=False)
     try:
         with np.errstate(under="raise"):
             return _by_column_scales(array)
@@ -31,18 +28,17 @@ def gram(array: NDArray[Any]) -> fmpq_mat:
         return (matrix.T @ matrix).to_flint()
 
 
-def _by_column_scales(array: NDArray[Any]) -> fmpq_mat:
+def _by_column_scales(array: Floats) -> fmpq_mat:
     columns = array.shape[1]
     largest = np.zeros(columns)
     for chunk in _chunks(array):
-        np.maximum(largest, np.abs(chunk, dtype=float).max(axis=1), out=largest)
+        np.maximum(largest, np.abs(chunk).max(axis=1), out=largest)
     if not np.isfinite(largest).all():
         raise InputError("a matrix entry is not a finite number")
     tops = np.frexp(largest)[1] - WIDTH  # each column's leading digit counts units of 2^top
     sums = np.zeros((columns, columns), np.int64)
     for chunk in _chunks(array):
-        cut = _float_digits if array.dtype.kind == "f" else _integer_digits
-        digits = np.concatenate(list(cut(chunk, tops[:, None])))
+        digits = np.concatenate(list(_digits(chunk, tops[:, None])))
         if len(digits) > len(sums):
             sums = np.pad(sums, (0, len(digits) - len(sums)))
         sums[: len(digits), : len(digits)] += (digits @ digits.T).astype(np.int64)
@@ -59,12 +55,12 @@ def _by_column_scales(array: NDArray[Any]) -> fmpq_mat:
     return fmpq_mat(total.tolist()) * unit
 
 
-def _chunks(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
+def _chunks(array: Floats) -> Iterator[Floats]:
     for start in range(0, len(array), _CHUNK):
         yield np.ascontiguousarray(array[start : start + _CHUNK].T)
 
 
-def _float_digits(chunk: Floats, tops: NDArray[np.int32]) -> Iterator[Floats]:
+def _digits(chunk: Floats, tops: NDArray[np.int32]) -> Iterator[Floats]:
     rest = np.ldexp(chunk, -tops)
     while True:
         digit = np.rint(rest)
@@ -73,15 +69,3 @@ def _float_digits(chunk: Floats, tops: NDArray[np.int32]) -> Iterator[Floats]:
         if not rest.any():
             return
         rest *= BASE
-
-
-def _integer_digits(chunk: NDArray[np.int64], tops: NDArray[np.int32]) -> Iterator[Floats]:
-    shifts, rest = tops.astype(np.int64), chunk
-    while True:
-        down = np.maximum(shifts, 0)
-        digit = rest >> down
-        yield digit * 2.0 ** (down - shifts).clip(max=WIDTH)
-        rest = rest - (digit << down)
-        if not rest.any():
-            return
-        shifts = shifts - WIDTH

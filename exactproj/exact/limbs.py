@@ -60,13 +60,19 @@ class Limbs:
         """The matrix of the entries, given row by row, times 2^exponent."""
         words = max(map(int.bit_length, entries), default=0) // (2 * WIDTH) + 1
         _check_size(2 * words, len(entries))
-        data = b"".join([entry.to_bytes(5 * words, "little", signed=True) for entry in entries])
-        padded = np.zeros((len(entries) * words, 8), np.uint8)
-        padded[:, :5] = np.frombuffer(data, np.uint8).reshape(-1, 5)
-        pairs = padded.view("<i8").reshape(*shape, words).transpose(2, 0, 1)
-        pairs[-1] -= (pairs[-1] >> (2 * WIDTH - 1)) << (2 * WIDTH)
+        rows, columns = shape
         sums = blank(2 * words + 1, *shape)
-        sums[:-1:2], sums[1::2] = pairs & (2**WIDTH - 1), pairs >> WIDTH
+        by_columns = np.array(entries, object).reshape(shape).T
+        for part in stacks.chunks(columns, rows * words):
+            chosen = by_columns[part].ravel().tolist()
+            data = b"".join([entry.to_bytes(5 * words, "little", signed=True) for entry in chosen])
+            # Eight octets are read from every fifth on: shifts drop the three too many.
+            layout, strides = (words, rows, len(chosen) // rows), (5, 5 * words, 5 * words * rows)
+            pairs = np.ndarray(layout, "<i8", data + bytes(3), strides=strides) << (64 - 2 * WIDTH)
+            sums[:-1:2, :, part] = (pairs >> (64 - 2 * WIDTH)) & (2**WIDTH - 1)
+            pairs >>= 64 - WIDTH
+            pairs[:-1] &= 2**WIDTH - 1
+            sums[1::2, :, part] = pairs
         return _settled(sums, exponent, passes=1)
 
     @staticmethod
@@ -189,6 +195,8 @@ class Limbs:
         return _settled(sums, exponent, passes=1 if bits + other_bits < 14 else 2)
 
     def __mul__(self, factor: int) -> Limbs:
+        if abs(factor) <= 2**33:
+            return Limbs.carried(self.digits * factor, self.exponent)
         columns = self.shape[1]
         return self.scale_columns(Limbs.from_integers([factor] * columns, (1, columns)))
 
@@ -225,6 +233,14 @@ class Limbs:
         skip = _skippable(within - exponent, len(self.digits))
         sums = stacks.column_products(self.digits, factors.digits, skip)
         return _settled(sums, exponent + WIDTH * skip)
+
+    def entrywise(self, other: Limbs) -> Limbs:
+        """The product of each entry with its like. `other` has at most TERMS digits."""
+        count = len(self.digits)
+        sums = blank(count + len(other.digits) - 1 + SPARE, *self.shape)
+        for place, digit in enumerate(other.digits):
+            sums[place : place + count] += self.digits * digit
+        return _settled(sums, self.exponent + other.exponent)
 
     def column_dots(self, other: Limbs) -> Limbs:
         """The diagonal of selfᵀ · other, as a row."""

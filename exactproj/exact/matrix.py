@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import cached_property
-from math import lcm
 from typing import Any
 
 import numpy as np
@@ -25,7 +22,7 @@ class Matrix:
     scale: fmpq = field(default_factory=lambda: fmpq(1))
 
     @staticmethod
-    def from_array(array: NDArray[Any], scale: Fraction | int = 1) -> Matrix:
+    def from_array(array: NDArray[Any], scale: fmpq | int = 1) -> Matrix:
         """A 2-D array of finite floats, of integers, or of Python ints, times a positive scale."""
         if array.dtype.kind == "f":
             limbs = Limbs.from_floats(array.astype(np.float64, casting="safe", copy=False))
@@ -33,13 +30,7 @@ class Matrix:
             limbs = Limbs.from_int64(array.astype(np.int64, copy=False))
         else:
             limbs = Limbs.from_integers(array.ravel().tolist(), (array.shape[0], array.shape[1]))
-        return Matrix(limbs, fmpq(scale.numerator, scale.denominator))
-
-    @staticmethod
-    def from_rows(rows: Sequence[Sequence[Fraction | int]]) -> Matrix:
-        common = lcm(*{entry.denominator for row in rows for entry in row})
-        entries = [entry.numerator * (common // entry.denominator) for row in rows for entry in row]
-        return Matrix(Limbs.from_integers(entries, (len(rows), len(rows[0]))), fmpq(1, common))
+        return Matrix(limbs, fmpq(scale))
 
     @staticmethod
     def from_flint(matrix: fmpq_mat | fmpz_mat) -> Matrix:
@@ -76,6 +67,8 @@ class Matrix:
 
     def asymmetry(self) -> tuple[int, int] | None:
         """The row and column where a square matrix differs most from its transpose, if it does."""
+        if np.array_equal(self.limbs.digits, self.limbs.T.digits):
+            return None
         difference = self.limbs - self.limbs.T
         if difference.is_zero():
             return None

@@ -1,7 +1,7 @@
 """Exact ranks from arithmetic modulo primes."""
 
 import numpy as np
-from flint import fmpq_mat, fmpz, nmod_mat
+from flint import fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
 from exactproj import progress
 from exactproj.exact.digits import WIDTH
@@ -16,12 +16,15 @@ def rank(matrix: Matrix) -> int:
     return min(matrix.shape) if _plainly_full(matrix) else len(_column_basis(matrix))
 
 
-def independent_columns(matrix: Matrix) -> list[int]:
-    """As many linearly independent columns as there can be, earlier ones first."""
+def independent_columns(matrix: Matrix, most: int | None = None) -> list[int]:
+    """As many linearly independent columns as there can be, earlier ones first.
+
+    `most` is a bound on the rank, if one is known.
+    """
     rows, columns = matrix.shape
     if rows >= columns and _plainly_full(matrix):
         return list(range(columns))
-    return _column_basis(matrix)
+    return _column_basis(matrix, most)
 
 
 def _plainly_full(matrix: Matrix) -> bool:
@@ -29,21 +32,23 @@ def _plainly_full(matrix: Matrix) -> bool:
     residues = np.zeros(matrix.shape, np.int64)
     for digit in matrix.limbs.digits[::-1]:
         residues = ((residues << WIDTH) + digit.astype(np.int64)) % _SMALL_PRIME
-    reduced = nmod_mat(*matrix.shape, residues.ravel().tolist(), _SMALL_PRIME)
+    reduced = nmod_mat(fmpz_mat(*matrix.shape, residues.ravel().tolist()), _SMALL_PRIME)
     return bool(reduced.rank() == min(matrix.shape))
 
 
-def _column_basis(matrix: Matrix) -> list[int]:
+def _column_basis(matrix: Matrix, most: int | None = None) -> list[int]:
     """Columns that are independent modulo a prime, and so truly, once no more can be.
 
     If no prime tried shows a rank above r, all of them divide every minor of order r + 1. Once
     their product passes Hadamard's bound on such minors, the minors are zero.
     """
     reduced = nmod_mat(matrix.integers, PRIME)
-    basis = _pivots(reduced)
+    basis = pivots(reduced)
+    if len(basis) == most:
+        return basis
     rest = sorted(set(range(matrix.shape[1])) - set(basis))
     if 0 < _SLIGHT * len(rest) < len(basis):
-        rows = _pivots(reduced.transpose())
+        rows = pivots(reduced.transpose())
         square, right = (fmpq_mat(matrix[rows, chosen].integers) for chosen in (basis, rest))
         weights = square.solve(right, algorithm="dixon")  # type: ignore[call-arg]
         if matrix[:, basis].integers * weights == fmpq_mat(matrix[:, rest].integers):
@@ -60,12 +65,12 @@ def _column_basis(matrix: Matrix) -> list[int]:
             prime -= 2
         reduced = nmod_mat(matrix.integers, prime)
         if reduced.rank() > len(basis):
-            basis = _pivots(reduced)
+            basis = pivots(reduced)
         product_bits += 61
     return basis
 
 
-def _pivots(matrix: nmod_mat) -> list[int]:
+def pivots(matrix: nmod_mat) -> list[int]:
     echelon, count = matrix.rref()
     columns = iter(range(matrix.ncols()))
     return [next(j for j in columns if int(echelon[i, j])) for i in range(count)]

@@ -30,10 +30,10 @@ def mpf_array(limbs: Limbs) -> NDArray[Any]:
     collecting = gc.isenabled()
     gc.disable()
     try:
-        numbers = list(map(object.__new__, repeat(mpmath.mpf, count)))
-        for number, parts in zip(numbers, _normalized(limbs), strict=True):
+        numbers = np.fromiter(map(object.__new__, repeat(mpmath.mpf)), object, count)
+        for number, parts in zip(numbers.tolist(), _normalized(limbs), strict=True):
             number._mpf_ = parts
-        return np.fromiter(numbers, object, count).reshape(limbs.shape)
+        return numbers.reshape(limbs.shape)
     finally:
         if collecting:
             gc.enable()
@@ -41,9 +41,11 @@ def mpf_array(limbs: Limbs) -> NDArray[Any]:
 
 def _normalized(limbs: Limbs) -> list[tuple[int, mpz, int, int]]:
     """Each entry as mpmath holds it: sign, odd mantissa, exponent, and the mantissa's length."""
-    leading = limbs.digits[0]
-    for digit in limbs.digits[1:]:
-        leading = np.where(digit, digit, leading)
+    leading = limbs.digits[-1]
+    for digit in limbs.digits[-2::-1]:
+        if leading.all():
+            break
+        leading = np.where(leading, leading, digit)
     signs = (leading < 0).ravel().astype(np.int8)
     words = digits.words(limbs.digits * np.sign(leading))
     zeros = np.bitwise_count((words[0] & -words[0]) - 1).astype(np.int64) * (words[0] != 0)
@@ -52,7 +54,8 @@ def _normalized(limbs: Limbs) -> list[tuple[int, mpz, int, int]]:
     # A one on top keeps the last entries from vanishing when they are zero.
     joined = mpz.from_bytes(digits.octets(odd).tobytes() + b"\x01", "little")
     mantissas = unpack(joined, _WORD * len(words))[:-1]
-    exponents, lengths = (zeros + limbs.exponent).tolist(), map(mpz.bit_length, mantissas)
+    exponents = (np.arange(_WORD, dtype=object) + int(limbs.exponent))[zeros].tolist()
+    lengths = map(mpz.bit_length, mantissas)
     parts = list(zip(signs.tolist(), mantissas, exponents, lengths, strict=True))
     for k in np.flatnonzero(words[0] == 0).tolist():
         parts[k] = from_man_exp(-mantissas[k] if signs[k] else mantissas[k], limbs.exponent)

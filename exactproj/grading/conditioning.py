@@ -1,31 +1,23 @@
 """The sizes that perturbation bounds are made of, from exact matrices and certified spectra."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq_mat
 from mpmath import mp
 
 from exactproj.exact import Matrix
+from exactproj.exact.rationals import as_mpf
 from exactproj.grading.quantities import REFERENCE_DIGITS, Budget, Real, quotient
 from exactproj.numerics import eigh
 
 
-def real(x: fmpq) -> Real:
-    return mp.mpf(int(x.p)) / int(x.q)
-
-
 def frobenius(matrix: Matrix) -> Real:
-    return mp.sqrt(sum(x * x for x in matrix.limbs.integers())) * real(matrix.unit)
+    return mp.sqrt(sum(x * x for x in matrix.limbs.integers())) * as_mpf(matrix.unit)
 
 
 def root_trace(gram: fmpq_mat) -> Real:
     """The Frobenius norm of X, given X'X."""
-    return mp.sqrt(sum(real(gram[j, j]) for j in range(gram.nrows())))
-
-
-def block(matrix: fmpq_mat, rows: Sequence[int], columns: Sequence[int]) -> fmpq_mat:
-    return fmpq_mat([[matrix[i, j] for j in columns] for i in rows])
+    return mp.sqrt(sum(as_mpf(gram[j, j]) for j in range(gram.nrows())))
 
 
 class Span:

@@ -6,7 +6,8 @@ import numpy as np
 from mpmath import mp
 
 from exactproj import numerics
-from exactproj.grading.conditioning import Span, block, real, root_trace, square_move
+from exactproj.exact.rationals import as_mpf, block
+from exactproj.grading.conditioning import Span, root_trace, square_move
 from exactproj.grading.quantities import REFERENCE_DIGITS, Budget, Quantity, Real, quotient
 from exactproj.readers import Source, Wanted, numbers, read_table
 
@@ -34,8 +35,8 @@ def regress(
     budget = Budget(precision, found.count, len(columns))
     normal = block(gram, columns, columns)
     span = Span(normal, budget.error_in(root_trace(normal)))
-    y_length = mp.sqrt(real(gram[1, 1]))
-    fit = _Fit(span, [real(gram[j, 1]) for j in columns], budget.error_in(y_length), found.rss)
+    y_length = mp.sqrt(as_mpf(gram[1, 1]))
+    fit = _Fit(span, [as_mpf(gram[j, 1]) for j in columns], budget.error_in(y_length), found.rss)
     if given is not None and span.is_deficient:  # the least norm is then of some coefficients only
         fit.b_moves = fit.row_moves = [mp.inf] * len(columns)
 
@@ -54,7 +55,7 @@ def regress(
         quantities.append(budget.scalars("standard_errors", found.standard_errors, moves))
         quantities.append(budget.scalars("residual_sd", sd, [sd_move]))
     if found.r_squared is not None:
-        total = mp.sqrt(real(moments.scatter()[0, 0])) if intercept else y_length
+        total = mp.sqrt(as_mpf(moments.scatter()[0, 0])) if intercept else y_length
         ratio = residual / total
         ratio_move = (1 + ratio) * quotient(fit.r_move, total)
         move = square_move(ratio, ratio_move) + budget.eta
@@ -105,7 +106,7 @@ def true_score(precision: str, data: Source, **options: Any) -> list[Quantity]:
     estimation, measurement = root_move(rho * (1 - rho)), root_move(1 - rho)
     farthest = max(abs(x - mean) for x in found.scores for mean in found.means)
     estimate = move + rho_move * (farthest + move)
-    z = real(numbers.exact(options.get("z", 2)))
+    z = as_mpf(numbers.exact(options.get("z", 2)))
     moves = {
         "estimates": estimate,
         **dict.fromkeys(["lower", "upper"], estimate + z * estimation),

@@ -9,6 +9,7 @@ from mpmath import mp
 from numpy.typing import NDArray
 
 from exactproj.errors import InputError
+from exactproj.exact.rationals import as_mpf
 from exactproj.grading.quantities import WORKING_BITS, Quantity, Real
 from exactproj.readers import numbers
 
@@ -143,8 +144,7 @@ def _number(cell: Any) -> Real:
     word = str(cell).lower().removesuffix("inity")
     if word in ("nan", "-nan", "na", "none", "inf", "+inf", "-inf"):
         return mp.mpf(word) if word.endswith("inf") else mp.nan
-    value = numbers.exact(cell)
-    return mp.mpf(int(value.p)) / int(value.q)
+    return as_mpf(numbers.exact(cell))
 
 
 def _measure(quantity: Quantity, got: NDArray[Any]) -> Mark:

@@ -7,7 +7,8 @@ from typing import Any
 from mpmath import mp
 
 from exactproj import numerics
-from exactproj.grading.conditioning import Span, block, root_trace
+from exactproj.exact.rationals import block
+from exactproj.grading.conditioning import Span, root_trace
 from exactproj.grading.quantities import REFERENCE_DIGITS, Budget, Quantity, Real
 from exactproj.readers import Moments, Source, read_matrix, read_table
 

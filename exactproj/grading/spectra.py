@@ -6,7 +6,8 @@ from flint import fmpq_mat
 from mpmath import mp
 
 from exactproj import numerics
-from exactproj.grading.conditioning import block, frobenius, real, root_trace, square_move
+from exactproj.exact.rationals import as_mpf, block
+from exactproj.grading.conditioning import frobenius, root_trace, square_move
 from exactproj.grading.quantities import REFERENCE_DIGITS, Budget, Quantity, Real, quotient
 from exactproj.readers import Source, read_matrix, read_symmetric, read_table
 
@@ -85,7 +86,7 @@ def pca(precision: str, data: Source, **options: Any) -> list[Quantity]:
 
 def _offsets(gram: fmpq_mat, scatter: fmpq_mat) -> list[Real]:
     """For each column, its length over the length that centring leaves."""
-    return [mp.sqrt(real(gram[j, j] / scatter[j, j])) for j in range(gram.nrows())]
+    return [mp.sqrt(as_mpf(gram[j, j] / scatter[j, j])) for j in range(gram.nrows())]
 
 
 def _triple(budget: Budget, found: Any, names: tuple[str, str, str], move: Real) -> list[Quantity]:

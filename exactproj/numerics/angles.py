@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from math import prod
 
 import mpmath
@@ -14,6 +14,7 @@ from exactproj.certifier import Digits, Pairs, Precision, Real
 from exactproj.certifier.rounding import Numbers
 from exactproj.errors import InputError
 from exactproj.exact import Matrix
+from exactproj.exact.rationals import as_fmpq
 from exactproj.numerics.canonical import Canonical
 from exactproj.numerics.results import Result, certified, repeats, rounded
 from exactproj.readers import Source, read_matrix
@@ -159,8 +160,7 @@ def _real(ball: arb, rational: Callable[[], Fraction | None]) -> Real:
     if ball.is_zero():
         return Real.rational(0)
 
-    @cache
     def value() -> fmpq | None:
-        return None if (x := rational()) is None else fmpq(x.numerator, x.denominator)
+        return None if (x := rational()) is None else as_fmpq(x)
 
     return Real(ball, lambda guess: guess != 0 and value() == guess, value)

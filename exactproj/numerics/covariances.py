@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from exactproj.certifier import Digits, Precision
 from exactproj.certifier.rounding import Numbers
 from exactproj.errors import InputError
-from exactproj.exact import Matrix
+from exactproj.numerics.centring import centred
 from exactproj.numerics.results import Result, repeats
 from exactproj.numerics.singular import svd
 from exactproj.readers import Source, Wanted, read_table
@@ -42,10 +42,7 @@ def covariance(
         x_names = table.pick(x, without=y_names)
         if not (x_names and y_names):
             raise InputError(f"{table.origin}: each set needs a column")
-        moments = table.moments(x_names + y_names)
-        if moments.count < 2:
-            raise InputError(f"{table.origin}: a covariance needs two rows or more")
-        whole = Matrix.from_flint(moments.scatter() / (moments.count - 1))
+        whole = centred(table, x_names + y_names).covariance
         between = whole[: len(x_names), len(x_names) :]
     elif x is None:
         between = table.matrix()

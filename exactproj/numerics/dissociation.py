@@ -6,12 +6,12 @@ from fractions import Fraction
 from itertools import combinations
 
 import mpmath
-from flint import fmpq
 
 from exactproj import subspaces
 from exactproj.certifier import Digits, Precision, Real
 from exactproj.certifier.rounding import Numbers
 from exactproj.errors import InputError
+from exactproj.exact.rationals import as_fmpq
 from exactproj.numerics.angles import read_spans
 from exactproj.numerics.results import Result, certified, rounded
 from exactproj.readers import Source
@@ -74,4 +74,4 @@ def dissociation(
 
 
 def _real(value: Fraction) -> Real:
-    return Real.rational(fmpq(value.numerator, value.denominator))
+    return Real.rational(as_fmpq(value))

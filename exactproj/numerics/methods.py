@@ -9,6 +9,7 @@ from exactproj.certifier import Pencil, Spectrum, certify_spectrum
 from exactproj.errors import InputError
 from exactproj.exact import Limbs
 from exactproj.exact.multiprecision import limbs_near
+from exactproj.exact.rationals import as_mpf
 from exactproj.numerics.guessing import eigenpairs, whiten
 
 ONE_MATRIX = ("jacobi", "jacobi-largest", "power")
@@ -34,10 +35,7 @@ def as_guess(
     """An oracle's eigenpairs of a pencil, in ascending order, as eigenpairs of its limbs."""
     order = sorted(range(len(values)), key=values.__getitem__)
     with mpmath.workprec(bits):
-        scale, metric = (
-            mpmath.mpf(int(q.p)) / int(q.q) for q in (pencil.scale, pencil.metric.scale)
-        )
-        root = mpmath.sqrt(metric)
+        scale, root = as_mpf(pencil.scale), mpmath.sqrt(as_mpf(pencil.metric.scale))
         row = [values[j] / scale for j in order]
         columns = [[entry * root for entry in vectors[j]] for j in order]
     return limbs_near([row], bits), limbs_near(columns, bits).T

@@ -69,9 +69,9 @@ def regress(
     if not model.is_full:
         if method == "cholesky":
             raise InputError("the method cholesky needs linearly independent regressors")
-        if model.exact.rank < len(terms):
+        if model.terms_rank < len(terms):
             notes = (
-                f"the {len(terms)} regressors have rank {model.exact.rank}, so the coefficients "
+                f"the {len(terms)} regressors have rank {model.terms_rank}, so the coefficients "
                 "are not unique: those given have the least norm",
             )
 

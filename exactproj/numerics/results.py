@@ -14,6 +14,7 @@ from exactproj import progress
 from exactproj.certifier import Digits, Imprecise, Precision, Real
 from exactproj.display import Displayed
 from exactproj.errors import InputError, NotCertified
+from exactproj.exact.rationals import as_fraction
 
 MAX_BITS = 2**17
 
@@ -53,7 +54,7 @@ class Result(Displayed):
 
 def _fraction(real: Real) -> Fraction | None:
     value = real.exact()
-    return None if value is None else Fraction(int(value.p), int(value.q))
+    return None if value is None else as_fraction(value)
 
 
 def _written(value: Any, precision: Precision) -> Any:
@@ -75,7 +76,7 @@ def certified(digits: Digits, attempt: Callable[[Precision, int], T], size: int 
     `size` is the order of the problem: larger ones have smaller gaps, and start with more bits.
     """
     precision = Precision.of(digits)
-    bits = max(precision.bits + 14 + int(2.5 * log2(size + 10)), 60)
+    bits = first = max(precision.bits + 14 + int(2.5 * log2(size + 10)), 60)
     estimates_left = 3
     while True:
         try:
@@ -84,7 +85,8 @@ def certified(digits: Digits, attempt: Callable[[Precision, int], T], size: int 
         except Imprecise as shortfall:
             if bits >= MAX_BITS:
                 raise NotCertified(f"{shortfall}, even at {bits:,} bits") from None
-            more = bits
+            # A gap that was too small to see takes more bits than these, and the digits on top.
+            more = bits + 3 * first // 2
             if shortfall.missing is not None and estimates_left:
                 more, estimates_left = shortfall.missing + 30, estimates_left - 1
             bits = min(bits + more, MAX_BITS)

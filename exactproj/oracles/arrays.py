@@ -5,8 +5,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq, fmpq_mat
 from mpmath import mp
+from mpmath.libmp import mpf_add, mpf_mul
 
 from exactproj.errors import InputError
+from exactproj.exact.rationals import as_mpf
 
 Real: TypeAlias = Any  # mpmath.mpf, which has no type stubs
 Vector: TypeAlias = list[Real]
@@ -29,7 +31,7 @@ def ascending(values: Vector, vectors: Rows) -> Eigenpairs:
 
 
 def real(x: Any) -> Real:
-    return mp.mpf(int(x.p)) / int(x.q) if isinstance(x, fmpq) else +mp.convert(x)
+    return as_mpf(x) if isinstance(x, fmpq) else +mp.convert(x)
 
 
 def rows_of(a: Given) -> Rows:
@@ -119,8 +121,13 @@ def complement(basis: Rows, n: int) -> Rows:
 
 def rotate(a: Rows, i: int, j: int, c: Real, s: Real) -> None:
     """Replace rows x and y, at i and j, by c x + s y and c y - s x."""
-    pairs = list(zip(a[i], a[j], strict=True))
-    if c == 1:  # an angle so small that its cosine rounds to 1, as in Jacobi's last sweep
-        a[i], a[j] = [x + s * y for x, y in pairs], [y - s * x for x, y in pairs]
-    else:
-        a[i], a[j] = [c * x + s * y for x, y in pairs], [c * y - s * x for x, y in pairs]
+    a[i], a[j] = _combined(c, a[i], s, a[j]), _combined(c, a[j], -s, a[i])
+
+
+def _combined(c: Real, x: Vector, s: Real, y: Vector) -> Vector:
+    """c x + s y. mpmath's own primitives round each entry once, in half the time of operators."""
+    c, s, bits, number = mp.convert(c)._mpf_, s._mpf_, mp.prec, mp.make_mpf
+    return [
+        number(mpf_add(mpf_mul(c, p._mpf_), mpf_mul(s, q._mpf_), bits, "n"))
+        for p, q in zip(x, y, strict=True)
+    ]

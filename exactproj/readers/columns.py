@@ -1,6 +1,5 @@
 """A run of cells from one column of a table, and its exact value in the form that is needed."""
 
-import math
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -8,7 +7,7 @@ from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
-from flint import fmpq
+from flint import fmpq, fmpz
 from numpy.typing import NDArray
 
 from exactproj.errors import InputError
@@ -17,6 +16,7 @@ from exactproj.readers.decimals import Decimals, scan_cells
 from exactproj.readers.planes import Planes
 
 _FOR_FLOAT = str.maketrans("Dd,", "ee.")
+_NO_LABEL = {"", "NA", "<NA>", "#N/A", "N/A", "NaT", "nan", "NaN"}
 
 
 class Column:
@@ -68,8 +68,10 @@ class Column:
     def labels(self) -> list[str]:
         cells = self.cells.tolist() if isinstance(self.cells, np.ndarray) else self.cells
         labels = [str(cell).strip() for cell in cells]
+        if _NO_LABEL.isdisjoint(labels) and "None" not in labels:
+            return labels
         for k, label in enumerate(labels):
-            if cells[k] is None or label in ("", "NA", "<NA>", "#N/A", "N/A", "NaT", "nan", "NaN"):
+            if cells[k] is None or label in _NO_LABEL:
                 raise InputError(f"{self.place(k)}: the label is missing ({label!r})")
         return labels
 
@@ -97,10 +99,11 @@ class Column:
 
     def rounded(self, precision: str) -> "Column":
         """The column as a program that works in float64 or float32 holds it."""
-        array = self.array()
-        if is_text := self.decimals() is not None:
+        decimals = self.decimals()
+        array = decimals.floats() if decimals else self.array()
+        if decimals and array is None:
             texts = "\n".join(self.cells).translate(_FOR_FLOAT).split("\n")
-            array = np.array(list(map(float, texts)))
+            array = np.fromiter(map(float, texts), float, len(texts))
         if array is not None and array.dtype.kind == "f" and array.itemsize <= 8:
             with np.errstate(over="ignore", under="ignore"):
                 below, nearest, above = (
@@ -108,7 +111,7 @@ class Column:
                     for x in (np.nextafter(array, -np.inf), array, np.nextafter(array, np.inf))
                 )
             # Text goes through float64: that is safe unless it lands beside a tie of float32.
-            is_safe = not is_text or precision == "float64" or (below == above).all()
+            is_safe = not decimals or precision == "float64" or (below == above).all()
             if is_safe and np.isfinite(nearest).all():
                 return Column(lambda: nearest, self.place)
         floats = self._each(lambda cell: numbers.rounded(numbers.exact(cell, self.mark), precision))
@@ -124,14 +127,13 @@ class Column:
 
 
 def _over_one_denominator(values: Sequence[fmpq], place: str) -> tuple[list[int], fmpq]:
-    denominators = [int(value.q) for value in values]
-    common = 1
-    for denominator in set(denominators):
-        common = math.lcm(common, denominator)
+    denominators, common = {value.q for value in values}, fmpz(1)
+    for denominator in denominators:
+        common = common.lcm(denominator)
         if common.bit_length() > limits.NUMBER_BITS:
             raise InputError(
                 f"{place}: the common denominator from here on is over the limit of"
                 f" {limits.NUMBER_BITS:,} bits"
             )
-    pairs = zip(values, denominators, strict=True)
-    return [int(value.p) * (common // q) for value, q in pairs], fmpq(1, common)
+    factors = {denominator: common // denominator for denominator in denominators}
+    return [int(value.p * factors[value.q]) for value in values], fmpq(1, common)

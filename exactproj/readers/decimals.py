@@ -17,6 +17,7 @@ Integers = NDArray[np.int64]
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 # _LAST[k] keeps the values of the last k digits among the eight characters of a word.
 _LAST = np.array([int.from_bytes(bytes(8 - k) + b"\x0f" * k, "little") for k in range(9)], "<u8")
+_TENS = np.array([float(10**k) for k in range(23)])
 
 
 class Decimals(NamedTuple):
@@ -28,6 +29,8 @@ class Decimals(NamedTuple):
     end: Integers
     length: Integers
     exponent: Integers
+    start: Integers  # the cell is text[start:stop]
+    stop: Integers
 
     def column(self, j: int, width: int) -> Decimals | None:
         """One column of a table, if all of it is plain."""
@@ -38,6 +41,26 @@ class Decimals(NamedTuple):
         """The last six digits, with the sign, after appending `zeros` (or cutting off -zeros)."""
         width = np.minimum(self.length + zeros, 6)
         return _value(self.words, self.end + zeros, width, zeros) * self.sign
+
+    def floats(self) -> NDArray[np.float64] | None:
+        """The nearest floats, if the digits and the power of ten are floats: they round once."""
+        if self.length.max() > 15 or np.abs(self.exponent).max() >= len(_TENS):
+            return None
+        places = range(0, self.length.max(), 6)
+        whole = sum(self.six_digits(np.full_like(self.end, -k)) * _TENS[k] for k in places)
+        tens = _TENS[np.abs(self.exponent)]
+        nearest: NDArray[np.float64] = np.where(self.exponent < 0, whole / tens, whole * tens)
+        return nearest
+
+    def texts(self, text: str, j: int, width: int) -> list[str] | None:
+        """One column of the table that was scanned, unless its quotes need a CSV reader."""
+        ends = zip(self.start[j::width].tolist(), self.stop[j::width].tolist(), strict=True)
+        cells = [text[start:stop] for start, stop in ends]
+        if '"' not in text:
+            return cells
+        bare = {cell: cell.replace('"', "") for cell in set(cells)}
+        is_simple = all(cell in (inner, f'"{inner}"') for cell, inner in bare.items())
+        return [bare[cell] for cell in cells] if is_simple else None
 
 
 def scan_cells(cells: Sequence[str], mark: str | None) -> Decimals | None:
@@ -68,6 +91,8 @@ def scan_table(text: str, delimiter: str, width: int, mark: str | None) -> Decim
     if not np.array_equal(quoted[::2], quoted[1::2]):
         return None
 
+    stop = places[last]
+    start = np.concatenate(([0], stop[:-1] + 1))
     digits_before = places - np.arange(len(places))
     run = np.diff(digits_before, prepend=0)
     is_minus = symbol == ord("-")
@@ -90,7 +115,7 @@ def scan_table(text: str, delimiter: str, width: int, mark: str | None) -> Decim
     size = run[at]
     is_plain[cells] = (at == last) & (whole[cells] + fraction[cells] > 0) & (size > 0) & (size < 4)
     exponent[cells] += exponent_sign * _value(words, digits_before[at], size, 0 * size)
-    return Decimals(words, is_plain, sign, end, whole + fraction, exponent)
+    return Decimals(words, is_plain, sign, end, whole + fraction, exponent, start, stop)
 
 
 def _value(words: NDArray[np.uint64], end: Integers, width: Integers, zeros: Integers) -> Integers:

@@ -53,10 +53,9 @@ class Chunk:
         self._columns = list(zip(columns, degrees, strict=True))
         cuts = [planes.of_array(np.ones(len(columns[0])))]
         for column, degree in self._columns:
-            if degree == 1:
-                cuts.append(column.planes())
-            else:
-                cuts += [planes.of_integers(*power) for power in _powers(column, degree)]
+            cut = column.planes()
+            powers = planes.powers(cut, degree) if cut and degree > 1 else [cut]
+            cuts += powers or [None]
         self._weights: fmpq_mat | None = None
         self._rows: NDArray[Any]
         if any(cut is None for cut in cuts):
@@ -78,10 +77,6 @@ class Chunk:
         """For numbers so long or so far apart in size that planes would be too many."""
         columns = [[fmpq(1)] * len(self._columns[0][0])]
         for column, degree in self._columns:
-            columns += [[x * unit for x in power] for power, unit in _powers(column, degree)]
+            numbers = column.numbers()
+            columns += [[x**k for x in numbers] for k in range(1, degree + 1)]
         return np.array(columns, object).T
-
-
-def _powers(column: Column, degree: int) -> list[tuple[list[int], fmpq]]:
-    integers, unit = column.integers()
-    return [([x**k for x in integers], unit**k) for k in range(1, degree + 1)]

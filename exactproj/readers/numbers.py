@@ -51,7 +51,7 @@ def parse(text: str, mark: str | None = None) -> fmpq:
         digits = (whole if whole.isdigit() else re.sub("[^0-9]", "", whole)) + fraction
         shift = _exponent(exponent, limits.EXPONENT) - len(fraction)
         top = -fmpz(digits) if sign == "-" else fmpz(digits)
-        return fmpq(top, 10**-shift) if shift < 0 else fmpq(top * 10**shift)
+        return top * fmpq(10) ** shift
     if found := _FRACTION.fullmatch(text):
         if not fmpz(found[2]):
             raise BadNumber(f"{quoted(text)} divides by zero")

@@ -50,7 +50,7 @@ class ArrayTable(Table):
             ]
 
     def _slices(self, width: int) -> Iterator[slice]:
-        count, step = len(self._columns[0]), max(_CHUNK_CELLS // width, 8 * width)
+        count, step = len(self._columns[0]), max(_CHUNK_CELLS // max(width, 16), 8 * width)
         for start in range(0, count, step):
             progress.report(f"reading {self.origin}", start, count)
             yield slice(start, start + step)
@@ -67,11 +67,18 @@ class FloatTable(ArrayTable):
         super().__init__(origin, [""] * grid.shape[1], list(grid.T), options)
         self._grid = grid
 
+    def matrix(self, names: Sequence[str] | None = None) -> Matrix:
+        if self._precision:
+            return super().matrix(names)
+        chosen = self._indices(self.names if names is None else names)
+        limits.check_shape(self.origin, len(self._grid), len(chosen))
+        return Matrix.from_array(self._grid[:, chosen])
+
     def _products(self, names: Sequence[str], degrees: Sequence[int]) -> Iterator[fmpq_mat]:
         if self._precision or max(degrees) > 1:
             yield from super()._products(names, degrees)
             return
-        indices = [0, *(self._index[self._find(name)] for name in names)]
+        indices = [0, *self._indices(names)]
         for rows in self._slices(len(indices)):
             chunk = self._grid[rows].take(indices, axis=1)
             chunk[:, 0] = 1

@@ -6,12 +6,17 @@ that it does not suit.
 
 import math
 from collections.abc import Sequence
+from functools import reduce
+from itertools import accumulate
+from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from exactproj.exact import Limbs
+from exactproj.exact.digits import WIDTH
 from exactproj.readers.decimals import Decimals
 
 MOST_PLANES = 48
@@ -49,6 +54,23 @@ def of_decimals(column: Decimals) -> Planes | None:
         return None
     planes = [column.six_digits(padding - 6 * k) for k in reversed(range(count))]
     return Planes(planes, _weights(fmpq(10) ** least, 10**6, count))
+
+
+def powers(column: Planes, degree: int) -> list[Planes] | None:
+    """The column and its powers up to `degree`. Its weights are whole multiples of the last."""
+    unit = column.weights[-1]
+    terms = (
+        Limbs.from_floats(plane.astype(np.float64)[:, None]) * int(weight / unit)
+        for plane, weight in zip(*column, strict=True)
+    )
+    base = reduce(add, terms)
+    if len(base.digits) * degree > 2 * MOST_PLANES:
+        return None
+    found = []
+    for k, power in enumerate(accumulate([base] * degree, Limbs.entrywise), 1):
+        weights = _weights(unit**k * fmpq(2) ** power.exponent, 2**WIDTH, len(power.digits))
+        found.append(Planes(list(power.digits[::-1, :, 0]), weights))
+    return found
 
 
 def to_integers(decimals: Planes) -> tuple[list[int], fmpq]:

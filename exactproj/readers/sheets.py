@@ -21,6 +21,11 @@ class _Cells(NamedTuple):
     columns: list[tuple[str, ...]]
 
 
+class _Scanned(NamedTuple):
+    decimals: dict[int, Decimals]
+    texts: Callable[[int], list[str] | None]
+
+
 class Batch(NamedTuple):
     """Some rows, from line `start` on. Those of a text file come with their text."""
 
@@ -46,7 +51,7 @@ class SheetTable(Table):
             scanned = self._scan(batch, indices)
             if scanned or split().lines:
                 last = split
-                yield [self._column(j, split, scanned.get(j)) for j in indices]
+                yield [self._column(j, split, scanned) for j in indices]
         if last is None:
             raise InputError(f"{self.origin}: holds no rows of numbers")
         if self.label_columns:
@@ -54,17 +59,17 @@ class SheetTable(Table):
         if gaps and gaps[0] < last().lines[-1]:
             note(f"{self.origin}: left out empty lines or comments, the first at line {gaps[0]}")
 
-    def _column(self, j: int, split: Callable[[], _Cells], decimals: Decimals | None) -> Column:
+    def _column(self, j: int, split: Callable[[], _Cells], scanned: _Scanned | None) -> Column:
         k = self._layout.columns[j]
         name = repr(self.names[j]) if self.is_named else k + 1
         return Column(
-            lambda: split().columns[k],
+            lambda: (scanned and scanned.texts(j)) or split().columns[k],
             lambda row: f"{self.origin}, line {split().lines[row]}, column {name}",
             self._layout.mark,
-            decimals,
+            scanned.decimals.get(j) if scanned else None,
         )
 
-    def _scan(self, batch: Batch, indices: Sequence[int]) -> dict[int, Decimals]:
+    def _scan(self, batch: Batch, indices: Sequence[int]) -> _Scanned | None:
         """The numeric columns at once, if the batch is just regular rows of plain decimals."""
         layout, text = self._layout, batch.text
         if (
@@ -74,14 +79,16 @@ class SheetTable(Table):
             or any(0 <= line - batch.start <= text.count("\n") for line in self._skip)
             or any(sign in text and f"\n{sign}" in f"\n{text}" for sign in "#%`")
         ):
-            return {}
+            return None
         if self._delimiter != " " and " " in text:
             text = text.replace(self._delimiter + " ", self._delimiter)
         if not (scan := scan_table(text, self._delimiter, layout.width, layout.mark)):
-            return {}
+            return None
         found = {j: scan.column(j, layout.width) for j in indices if j not in layout.label_columns}
         plain = {j: decimals for j, decimals in found.items() if decimals}
-        return plain if len(plain) == len(found) else {}
+        if not plain or len(plain) < len(found):
+            return None
+        return _Scanned(plain, partial(scan.texts, text, width=layout.width))
 
     def _split(self, batch: Batch, gaps: list[int]) -> _Cells:
         layout, lines, rows = self._layout, [], []
@@ -89,7 +96,8 @@ class SheetTable(Table):
             if line < layout.first_line or line in self._skip:
                 continue
             # Most rows pass this one test: no blank row or comment begins with these characters.
-            if len(cells) != layout.width or not "+" <= cells[0][:1] < "`":
+            first = cells[0][:1] if len(cells) == layout.width else ""
+            if not (first.isalnum() or "+" <= first < "`"):
                 if is_blank(cells) or is_decoration(cells, self._delimiter):
                     gaps[:] = gaps or [line]
                     continue

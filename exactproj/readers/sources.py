@@ -17,6 +17,7 @@ from mpmath import mp
 
 from exactproj.errors import InputError
 from exactproj.exact import Matrix
+from exactproj.exact.rationals import as_mpf
 from exactproj.readers import limits
 from exactproj.readers.objects import from_object
 from exactproj.readers.options import Options
@@ -104,7 +105,7 @@ def read_symmetric(source: Source, name: str = "A", *, symmetrize: bool = False)
     pair = [matrix[[a], [b]].to_flint()[0, 0] for a, b in ((i, j), (j, i))]
     gap = (matrix.limbs - matrix.limbs.T).magnitude() - matrix.limbs.magnitude()
     with mp.workdps(30):
-        x, y = (mp.nstr(mp.mpf(int(q.p)) / int(q.q), 18) for q in pair)
+        x, y = (mp.nstr(as_mpf(q), 18) for q in pair)
     extent = "is symmetric only up to rounding" if gap < -16 else "is not symmetric"
     raise InputError(
         f"{name}: {extent}: entry ({i + 1}, {j + 1}) is {x}, but ({j + 1}, {i + 1}) is {y}."

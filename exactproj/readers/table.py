@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
-from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -118,8 +117,7 @@ class Table(ABC):
             return Matrix.from_array(np.vstack([np.array(part).T for part in arrays]))
         cells = Column.joined([part[j] for j in range(len(names)) for part in chunks])
         integers, unit = cells.integers()
-        scale = Fraction(int(unit.p), int(unit.q))
-        return Matrix.from_array(np.array(integers, object).reshape(len(names), rows).T, scale)
+        return Matrix.from_array(np.array(integers, object).reshape(len(names), rows).T, unit)
 
     def row_names(self) -> tuple[str, ...]:
         """The labels in the first column, if it holds labels."""
@@ -133,11 +131,13 @@ class Table(ABC):
         return (Chunk(columns, degrees).products() for columns in self._numeric(names))
 
     def _numeric(self, names: Sequence[str], *labels: str) -> Iterator[list[Column]]:
-        indices = [self._index[self._find(name)] for name in (*names, *labels)]
-        for columns in self._chunks(indices):
+        for columns in self._chunks(self._indices([*names, *labels])):
             if self._precision:
                 columns[: len(names)] = [c.rounded(self._precision) for c in columns[: len(names)]]
             yield columns
+
+    def _indices(self, names: Sequence[str]) -> list[int]:
+        return [self._index[self._find(name)] for name in names]
 
     def _check_summable(self, terms: Sequence[str]) -> None:
         if not terms:

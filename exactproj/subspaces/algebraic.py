@@ -9,9 +9,10 @@ from functools import total_ordering
 from math import isqrt
 from typing import Any
 
-from flint import arb, ctx, fmpq, fmpz_poly
+from flint import arb, ctx, fmpz_poly
 
 from exactproj.errors import InputError
+from exactproj.exact.rationals import as_fmpq
 from exactproj.subspaces.matrix import Scalar
 
 
@@ -102,7 +103,7 @@ def sqrt(value: Scalar) -> Scalar:
 def ball(value: Fraction | Algebraic) -> arb:
     if isinstance(value, Algebraic):
         return value.enclosure()
-    return arb(fmpq(value.numerator, value.denominator))
+    return arb(as_fmpq(value))
 
 
 def rounded(enclose: Callable[[], arb], digits: int) -> Decimal:

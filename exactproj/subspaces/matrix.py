@@ -13,6 +13,7 @@ from flint import fmpq, fmpq_mat
 
 from exactproj.display import Displayed
 from exactproj.errors import InputError
+from exactproj.exact.rationals import as_fmpq, as_fraction
 
 # A Fraction, an Algebraic, or a SymPy expression, which comes without type information.
 Scalar: TypeAlias = Any
@@ -78,7 +79,7 @@ class Matrix(Displayed, ABC):
 
     def __mul__(self, factor: Scalar) -> "Matrix":
         if isinstance(self, Rational) and isinstance(factor, int | Fraction):
-            return Rational(self.entries * fmpq(factor.numerator, factor.denominator))
+            return Rational(self.entries * as_fmpq(factor))
         from exactproj.subspaces.symbolic import scaled
 
         return scaled(self, factor)
@@ -167,10 +168,10 @@ class Rational(Matrix):
         return self.entries.nrows(), self.entries.ncols()
 
     def det(self) -> Fraction:
-        return fraction(self.entries.det())
+        return as_fraction(self.entries.det())
 
     def trace(self) -> Fraction:
-        return fraction(sum((self.entries[i, i] for i in range(self.shape[0])), fmpq(0)))
+        return as_fraction(sum((self.entries[i, i] for i in range(self.shape[0])), fmpq(0)))
 
     def echelon(self) -> tuple[Matrix, list[int]]:
         reduced, rank = self.entries.rref()
@@ -181,17 +182,13 @@ class Rational(Matrix):
         return Rational(self.entries.solve(right.entries))
 
     def _entry(self, i: int, j: int) -> Fraction:
-        return fraction(self.entries[i, j])
+        return as_fraction(self.entries[i, j])
 
     def _with(self, entries: fmpq_mat) -> Matrix:
         return Rational(entries)
 
     def _from_list(self, rows: int, columns: int, flat: list[Any]) -> Matrix:
         return Rational(fmpq_mat(rows, columns, flat))
-
-
-def fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
 
 
 def simplified(value: Scalar) -> Scalar:
@@ -201,7 +198,7 @@ def simplified(value: Scalar) -> Scalar:
 
 def matrix_of(rows: Sequence[Sequence[Scalar]]) -> Matrix:
     if all(isinstance(x, int | Fraction) for row in rows for x in row):
-        return Rational(fmpq_mat([[fmpq(x.numerator, x.denominator) for x in row] for row in rows]))
+        return Rational(fmpq_mat([list(map(as_fmpq, row)) for row in rows]))
     from exactproj.subspaces.symbolic import from_sympy
 
     return from_sympy(rows)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from exactproj.certifier import Imprecise, Pencil, Vectors, certify_pairs, certify_spectrum
 from exactproj.exact import Limbs, Matrix
+from exactproj.exact.modular import PRIME
 from exactproj.numerics.guessing import canonical_pairs, eigenpairs
 
 BITS = 120
@@ -146,3 +147,13 @@ def test_errors_follow_vectors_through_every_step(seed):
     misses = [abs(wanted[i, j] * rows[i] * columns[j] - got[i, j]) for i, j in np.ndindex(2, 3)]
     assert all(miss < found.error for miss in misses)
     assert any(1000 * miss > found.error for miss in misses)
+
+
+@pytest.mark.parametrize("nudge", [0, 1])
+def test_distinct_eigenvalues_are_counted_exactly(nudge):
+    half = np.random.default_rng(0).integers(-99, 100, (6, 6))
+    a = np.kron(np.eye(2, dtype=int), half + half.T).astype(object) * 10**40
+    # The prime of the quick tests cannot see this change, which parts every pair.
+    a[0, 0] += nudge * PRIME
+    assert Pencil(Matrix.from_array(a)).has_at_most(6, largest=2) == (not nudge)
+    assert not Pencil(Matrix.from_array(a)).has_at_most(5, largest=3)

@@ -195,3 +195,22 @@ def test_the_shared_cases(shared):
             for one, other in zip(np.ravel(got[field]), np.ravel(wanted), strict=True):
                 miss = abs(Decimal(one) - Decimal(str(other)))
                 assert miss <= abs(Decimal(str(other))).scaleb(-case["digits"]), path
+
+
+@pytest.mark.parametrize("given", [None, [1, 2, 3]])
+@pytest.mark.parametrize("rows", [9, 40])
+def test_many_dependent_regressors_get_the_exact_answers_rounded(rows, given):
+    data = np.random.default_rng(rows).integers(-99, 100, (rows, 22))
+    data[:, 3], data[:, 5], data[:, 6] = data[:, 1], data[:, 4] - 3 * data[:, 7], 0
+    data[:, 8], data[:, 9] = 5, data[:, 2] + data[:, 10]
+    fit = regress(data, y=0, given=given, digits=40)
+    exact = [mpmath.mpf(b.numerator) / b.denominator for b in fit.exact("coefficients")]
+    assert_digits(fit.coefficients, np.array(exact), 39)
+    assert fit.rank == min(rows, 17)
+    assert (fit.rss == 0) == (rows == 9)
+    if rows > 9:
+        x = np.c_[np.ones(rows), data[:, 4 if given else 1 :]]
+        if given:
+            x -= data[:, given] @ np.linalg.pinv(data[:, given]) @ x
+        errors = float(fit.residual_sd) * np.linalg.norm(np.linalg.pinv(x, rtol=1e-10), axis=1)
+        assert np.allclose(fit.standard_errors.astype(float), errors, rtol=1e-9, atol=1e-12)

@@ -1,4 +1,6 @@
+import collections
 import contextlib
+import csv
 import io
 import random
 import tracemalloc
@@ -12,7 +14,7 @@ import pytest
 from flint import fmpq, fmpq_mat
 
 from exactproj import InputError, ReadingNote, load
-from exactproj.readers import read_matrix, read_symmetric, text
+from exactproj.readers import numbers, read_matrix, read_symmetric, text
 
 pytestmark = pytest.mark.filterwarnings("ignore::exactproj.ReadingNote")
 
@@ -247,3 +249,36 @@ def test_damaged_files_never_raise_anything_but_an_input_error(save, rounds=600)
             assert table.moments(names).gram == x.transpose() * x
             read += 1
     assert 0 < read < rounds
+
+
+def long_file(cell):
+    """Long enough that most of it is scanned in bulk, and not read row by row."""
+    draw = random.Random(0)
+    rows = [cell(draw) for _ in range(9_000)]
+    return rows, "first,second\n" + "".join(",".join(row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("precision", ["float64", "float32"])
+@pytest.mark.parametrize("form", ["{:.6g}", "{:.14e}", "{:.17g}"])
+def test_a_long_file_is_rounded_as_each_cell_would_be(form, precision):
+    rows, saved = long_file(lambda r: [form.format(r.gauss(0, 10 ** r.randint(0, 9))), "0"])
+    wanted = [numbers.rounded(numbers.exact(cell), precision) for cell, _ in rows]
+    assert load(saved, as_=precision).numbers("first") == list(map(numbers.exact, wanted))
+
+
+@pytest.mark.parametrize("odd", ["é b", '"c"', '"say ""d"""', '"e, f"'])
+def test_the_groups_of_a_long_file(odd):
+    rows, saved = long_file(lambda r: [r.choice(["a", '"a"', odd]), str(r.randint(-9, 9))])
+    sums = collections.Counter()
+    for label, x in csv.reader(map(",".join, rows)):
+        sums[label] += int(x)
+    groups = load(saved).group_moments(["second"], "first")
+    assert {label: group.sums[0, 0] for label, group in groups.items()} == sums
+
+
+@pytest.mark.parametrize("as_", [None, "float64"])
+def test_the_powers_of_a_long_file(as_):
+    _, saved = long_file(lambda r: [repr(r.gauss(0, 99)), "1"])
+    table = load(saved, as_=as_)
+    column, gram = table.numbers("first"), table.moments(["first"], {"first": 4}).gram
+    assert [gram[0, 0], gram[1, 2], gram[3, 3]] == [sum(x**k for x in column) for k in (2, 5, 8)]
