@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import cache
 
 from exactproj.explain import shapes
+from exactproj.explain.blocks import Block
 from exactproj.explain.calculation import alike, calculate
 from exactproj.explain.chains import Rewrite, rewrites
 from exactproj.explain.laws import LAWS, TACIT
@@ -19,9 +19,7 @@ from exactproj.kernel.rules import Theorem
 from exactproj.kernel.syntax import Relation
 from exactproj.kernel.terms import ONE, Poly, identity
 from exactproj.language import show
-from exactproj.notation import Notation
 from exactproj.notation.expressions import ZERO, applied, briefly
-from exactproj.notation.formulas import inverted
 from exactproj.search.dump import ancestry, premises
 
 LONGEST_QUOTED = 60  # characters of an equation that is repeated as a reason
@@ -33,35 +31,6 @@ CANCELLING: Phrase = ("cancelling inverses",)
 
 class TooLong(Exception):
     """There are more lines than anyone would read."""
-
-
-@dataclass
-class Block:
-    """Lines that are numbered together, and what is supposed while they last."""
-
-    prefix: str
-    notation: Notation
-    supposed: dict[Formula, Phrase]
-    lines: list[Line] = field(default_factory=list)
-    count: int = 0
-
-    def next_label(self) -> str:
-        self.count += 1
-        return f"{self.prefix}{self.count}"
-
-    def inner(self, label: str) -> Block:
-        return Block(label + ".", self.notation.fork(), dict(self.supposed))
-
-    def suppose(self, formula: Formula, name: Phrase) -> None:
-        self.supposed[formula] = name
-        for part in (formula, *formula.args) if formula.kind == "and" else (formula,):
-            if (matrix := inverted(part)) is not None:
-                self.notation.note_regular(matrix)
-        for part in shapes.conjuncts(formula):
-            denied = part.args[0] if part.kind == "not" else TRUE
-            if denied.kind in ("zero", "psd") and (value := denied.args[0]).is_scalar:
-                self.notation.note_regular(value)
-                self.notation.note_regular(-value)
 
 
 class Derivation:

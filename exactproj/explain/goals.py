@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from exactproj.explain import shapes
-from exactproj.explain.derivation import Block, Derivation, Grounds, TooLong, is_trivial
+from exactproj.explain.blocks import Block
+from exactproj.explain.derivation import Derivation, Grounds, TooLong, is_trivial
 from exactproj.explain.laws import LAWS, TACIT
 from exactproj.explain.lines import Chain, Cited, Line, Phrase, Reference, by, joined
 from exactproj.explain.tidying import as_one_chain, references

@@ -18,7 +18,7 @@ class Symbols:
 
     def __init__(self, text: str = "") -> None:
         lines = enumerate(map(_DECLARATION.match, text.split("\n")), 1)
-        self.declared = [(number, *match.groups()) for number, match in lines if match]
+        self.declared = [(number, match[1], match[2]) for number, match in lines if match]
 
     def at(self, line: int) -> dict[str, str]:
         """A symbol lasts until its name is declared again."""

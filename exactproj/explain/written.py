@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from exactproj.explain import shapes
-from exactproj.explain.derivation import Block
+from exactproj.explain.blocks import Block
 from exactproj.explain.glossary import abbreviations, introduce
 from exactproj.explain.goals import HYPOTHESES, Goals, conjuncts
 from exactproj.explain.laws import LAWS

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from mpmath import mp
 
@@ -57,7 +58,7 @@ def _ellipse() -> Frames:
         reference(0, color=GREY, lw=0.6, ls=":")
     for degrees in sorted([*range(0, 91, 6), principal]):
         rotation, turned = _turned(degrees)
-        drawn = []
+        drawn: list[Artist] = []
         for direction, colour, name in zip(rotation.T, (ORANGE, GREEN), "uw", strict=True):
             drawn += axes.plot(*np.outer(direction, [-6, 6]), color=colour)
             drawn.append(axes.text(6 * direction[0] + 0.2, 6 * direction[1], name, color=colour))
