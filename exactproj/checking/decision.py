@@ -26,6 +26,7 @@ from exactproj.search.prover import Unproved
 _PLAIN = (
     ("prove", 0, 0.2),
     ("refute", 0, 0.2),
+    ("prove", 3, 0.05),  # Most claims that are left are true, and need no longer than this.
     ("refute", 1, 0.15),
     ("prove", 3, 0.85),
     ("refute", 2, 1),
@@ -39,6 +40,7 @@ _DOUBTED = (
     ("prove", 3, 0.9),
 )
 _REPAIR_SECONDS = 1.0
+_RECALL_SHARE = 0.15  # of the time that is left, for evaluating an instance from the cache
 _turn = Lock()
 
 
@@ -227,23 +229,32 @@ class _Trial:
             "conditions was found: they may contradict each other, or need very large sizes",
             remaining=None,
         )
-        instance = find_instance(self.claim.statement, self.deadline + GRACE_SECONDS / 2)
+        instance = self.prover.known_instance(self.claim, self._until(_RECALL_SHARE), refutes=False)
+        if not instance:
+            instance = find_instance(self.claim.statement, self.deadline + GRACE_SECONDS / 2)
+            self.prover.keep_instance(self.claim, instance, refutes=False)
         if instance:
             self.verdict = replace(
                 self.verdict, verdict="proved", reason=None, instance=instance, lemmas=known.lemmas
             )
 
     def _refute(self, effort: int, deadline: float) -> None:
-        findings = find_counterexample(self.claim.statement, deadline, effort)
-        self.verdict = replace(self.verdict, held=self.verdict.held + findings.held)
-        if findings.counterexample:
-            self._reject(findings.counterexample)
+        claim, found = self.claim, None
+        if effort == 0:
+            found = self.prover.known_instance(claim, self._until(_RECALL_SHARE), refutes=True)
+        if not found:
+            findings = find_counterexample(claim.statement, deadline, effort)
+            self.verdict = replace(self.verdict, held=self.verdict.held + findings.held)
+            self.prover.keep_instance(claim, found := findings.counterexample, refutes=True)
+        if found:
+            self._reject(found)
 
     def _reject(self, counterexample: Instance) -> None:
         self.verdict = replace(
             self.verdict,
             verdict="refuted",
             counterexample=counterexample,
+            held=0,
             reason=None,
             remaining=None,
         )
