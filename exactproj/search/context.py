@@ -30,6 +30,7 @@ from exactproj.search.facts import (
 
 if TYPE_CHECKING:
     from exactproj.search.lemmas.schema import Schema
+    from exactproj.search.order.linear import Bound
 
 Show = Callable[["Context", Formula, int], Fact | None]
 HARDEST = 5
@@ -79,7 +80,8 @@ class Context:
         self.cited: list[tuple[Schema, dict[Symbol, Value]]] = []
         self.absurd: Fact | None = None
         self.atoms: dict[Node, int] = {}  # with the number of lemmas it took to bring each in
-        self.done: dict[object, object] = {}  # the notes of tactics
+        self.bounds: dict[Node, list[Bound]] = {}  # what each fact or size says of signs
+        self.done: dict[object, object] = {}  # what has been tried
         self.choices: list[tuple[Symbol, Formula]] = []
         self.splitter = Splitter()
         self.ideals: dict[int, Ideal] = {}

@@ -63,7 +63,7 @@ def prefixes(matrix: Poly) -> Iterator[tuple[Poly, Poly]]:
 
 def common_scalar(matrix: Poly) -> tuple[Poly, Poly]:
     """The scalar atoms that every term has, with the coefficient if all share it; and the rest."""
-    shared: list[object] = []
+    shared: list[Node] = []
     rests = [(list(s), word, c) for (s, word), c in matrix.terms.items()]
     for atom in tuple(rests[0][0]) if rests else ():
         if all(atom in s for s, _, _ in rests):
@@ -73,7 +73,7 @@ def common_scalar(matrix: Poly) -> tuple[Poly, Poly]:
     values = {c for _, _, c in rests}
     factor = values.pop() if len(values) == 1 else 1
     rest = Poly({(tuple(s), word): c for s, word, c in rests}, *matrix.shape)
-    return spelled(tuple(shared), ONE).scaled(factor), rest.scaled(1 / Fraction(factor))  # type: ignore[arg-type]
+    return spelled(tuple(shared), ONE).scaled(factor), rest.scaled(1 / Fraction(factor))
 
 
 def factorings(shared: Shared, matrix: Poly) -> list[tuple[Poly, Poly]]:

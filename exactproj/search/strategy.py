@@ -1,6 +1,7 @@
 """Take a goal apart by its connectives, and try the tactics on what is left, cheapest first."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, takewhile
 from typing import NamedTuple
 
@@ -203,7 +204,7 @@ def _some(ctx: Context, goal: Formula, options: tuple[Formula, ...], level: int)
     for effort in range(min(level, 1), level + 1):
         for kept in ranked[: 1 + (effort > 1)]:
             others = all_of(*(negation(option) for option in options if option is not kept))
-            if fact := ctx.supposing(others, lambda inner, k=kept, e=effort: inner.show(k, e)):  # type: ignore[misc]
+            if fact := ctx.supposing(others, partial(show, goal=kept, level=effort)):
                 return infer(goal, fact)
     return None
 

@@ -129,7 +129,7 @@ class Rewriter:
         if c != 1:
             inverse = -1 if c == -1 else 1 / fmpq(c)
             terms = {m: _tidy(d * inverse) for m, d in terms.items()}
-            multiples = [(d * inverse, *rest) for d, *rest in multiples]  # type: ignore[misc]
+            multiples = [(d * inverse, s, a, rule, b) for d, s, a, rule, b in multiples]
         rule = Equation(terms, rows, cols, multiples)
         rule.lead = lead
         return rule

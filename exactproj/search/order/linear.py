@@ -42,6 +42,9 @@ class Bound:
         return Bound(signs.multiple(self.fact, other.fact), strict)
 
 
+_ONE_IS_POSITIVE = Bound(given(axioms.sign_of_number(ONE)), given(axioms.sign_of_number(-ONE)))
+
+
 def bounds_from(fact: Fact) -> list[Bound]:
     """What one literal says of the signs of scalars."""
     formula, value = fact.formula, fact.matrix
@@ -72,29 +75,24 @@ def _positive_square(square: Square, denial: Fact) -> Fact:
 
 
 def known_bounds(ctx: Context, *about: Poly) -> list[Bound]:
-    notes = ctx.done
-    if "one" not in notes:
-        notes["one"] = [
-            Bound(given(axioms.sign_of_number(ONE)), given(axioms.sign_of_number(-ONE)))
-        ]
-    keys: list[object] = ["one"]
-    for atom in dict.fromkeys([*ctx.atoms_of("var", "sum"), *atoms_in(about)]):
-        if atom.rows is ONE and is_size(lone(atom)):
-            keys.append(("bounds", atom))
-            if keys[-1] not in notes:
-                notes[keys[-1]] = [Bound(given(axioms.size_positive(lone(atom))))]
-    for fact in ctx.psds + ctx.denials:
-        keys.append(("bounds", fact.formula))
-        if keys[-1] not in notes:
-            notes[keys[-1]] = bounds_from(fact)
-    return [bound for key in keys for bound in notes[key]]  # type: ignore[attr-defined]
+    atoms = dict.fromkeys([*ctx.atoms_of("var", "sum"), *atoms_in(about)])
+    sizes = [atom for atom in atoms if atom.rows is ONE and is_size(lone(atom))]
+    for atom in sizes:
+        if atom not in ctx.bounds:
+            ctx.bounds[atom] = [Bound(given(axioms.size_positive(lone(atom))))]
+    facts = ctx.psds + ctx.denials
+    for fact in facts:
+        if fact.formula not in ctx.bounds:
+            ctx.bounds[fact.formula] = bounds_from(fact)
+    keys = sizes + [fact.formula for fact in facts]
+    return [_ONE_IS_POSITIVE, *(bound for key in keys for bound in ctx.bounds[key])]
 
 
 def record_square(ctx: Context, square: Square) -> None:
     """Add that a traced square is >= 0, remembering what vanishes with it."""
     fact = square.fact
     ctx.add(fact, age=2)
-    ctx.done["bounds", fact.formula] = [Bound(fact, None, square)]
+    ctx.bounds[fact.formula] = [Bound(fact, None, square)]
 
 
 class Cone:

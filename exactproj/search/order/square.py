@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 from exactproj.kernel import axioms
 from exactproj.kernel.formulas import psd, zero
 from exactproj.kernel.functions import sqrt
+from exactproj.kernel.rules import Theorem
 from exactproj.kernel.terms import ONE, Poly, Rational, identity, trace
 from exactproj.search.facts import (
     Fact,
@@ -113,15 +115,16 @@ def _trace_of(fact: Fact) -> Fact:
 def each_zero(parts: Sequence[tuple[Rational, Fact]], equation: Fact) -> list[Fact]:
     """If a positive combination of numbers >= 0 is zero, so is each of them."""
 
-    def one(place: int) -> Fact:
+    def one(place: int) -> Theorem:
         weight, fact = parts[place]
         others = [(c / Fraction(weight), f) for i, (c, f) in enumerate(parts) if i != place]
         gap = combined((ONE.scaled(1 / Fraction(weight)), equation, ONE))
         if not others:
-            return gap
-        return signs.squeezed(fact, psd_as(signs.weighted_sum(others, ONE), -fact.matrix, gap))
+            return gap.theorem()
+        below = psd_as(signs.weighted_sum(others, ONE), -fact.matrix, gap)
+        return signs.squeezed(fact, below).theorem()
 
-    return [Fact(zero(f.matrix), lambda i=i: one(i).theorem()) for i, (_, f) in enumerate(parts)]  # type: ignore[misc]
+    return [Fact(zero(f.matrix), partial(one, i)) for i, (_, f) in enumerate(parts)]
 
 
 def all_vanish(squares: Sum, equation: Fact) -> list[Fact]:

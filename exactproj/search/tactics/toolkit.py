@@ -59,9 +59,11 @@ class _Present:
 
 
 def _may_help(schema: Schema, topics: frozenset[str], goal: Formula) -> bool:
+    if "eig" in schema.topics:
+        return "eig" in topics  # eigenvalues are reached through determinants
     if schema.topics:
         # A fold can come out of a statement that had none, as aⁿ does from det(a I).
-        functions = schema.topics & {"rank", "det", "eig", "sqrt", "unit"}
+        functions = schema.topics & {"rank", "det", "sqrt", "unit"}
         return functions <= topics and bool(schema.topics & topics)
     return goal.kind != "zero" or any(literal.kind == "zero" for literal in schema.conclusions)
 
