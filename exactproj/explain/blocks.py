@@ -34,6 +34,7 @@ class Block:
             if (matrix := inverted(part)) is not None:
                 self.notation.note_regular(matrix)
         for part in shapes.conjuncts(formula):
+            self.supposed.setdefault(part, name)
             denied = part.args[0] if part.kind == "not" else TRUE
             if denied.kind in ("zero", "psd") and (value := denied.args[0]).is_scalar:
                 self.notation.note_regular(value)

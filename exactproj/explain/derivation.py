@@ -75,7 +75,7 @@ class Derivation:
         if (plain := shapes.without_choices(theorem)) is not theorem:
             return self.grounds(plain, block)
         rule, parts = theorem.rule, premises(theorem)
-        if rule == "assume":
+        if rule == "assume" or theorem.formula in block.supposed:
             return [block.supposed.get(theorem.formula, ())]
         if rule in shapes.EQUATION_RULES:
             return self._equation(theorem, block)
@@ -214,7 +214,8 @@ class Derivation:
 
     def _implication(self, theorem: Theorem, block: Block) -> Grounds:
         premise, inside = theorem.args
-        if premise is TRUE or premise in block.supposed or premise not in inside.assumptions:
+        is_idle = premise not in inside.assumptions or inside.formula in block.supposed
+        if is_idle or premise is TRUE or premise in block.supposed:
             return self.grounds(inside, block)
         if inside.formula is FALSE and (facts := shapes.plain_clash(premise, inside)):
             return [phrase for fact in facts for phrase in self.grounds(fact, block)]

@@ -17,7 +17,7 @@ class Symbols:
     """A comment `# $R^2$` at the end of a `def` or `let` says how its name is typeset."""
 
     def __init__(self, text: str = "") -> None:
-        lines = enumerate(map(_DECLARATION.match, text.split("\n")), 1)
+        lines = enumerate(map(_DECLARATION.match, re.split(r"\r\n?|\n", text)), 1)
         self.declared = [(number, match[1], match[2]) for number, match in lines if match]
 
     def at(self, line: int) -> dict[str, str]:
