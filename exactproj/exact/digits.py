@@ -51,17 +51,28 @@ def carry(sums: Floats, passes: int = 2) -> None:
 
 def product(left: Floats, right: Floats, skip: int) -> Floats:
     """Sums for left · right, from digit `skip` up. Needs len(left) · inner ≤ TERMS."""
-    left = _folded(left) if not skip else left
+    # As in NumPy, a matrix times its own transpose is seen in the memory, and takes half the work.
+    mirrored = left.transpose(0, 2, 1).__array_interface__ == right.__array_interface__
+    left = left if skip or mirrored else _folded(left)
     count, rows, inner = left.shape
     columns, length = right.shape[2], count + len(right) - 1
     stacked = np.ascontiguousarray(left[::-1].transpose(0, 2, 1)).reshape(count * inner, rows)
     beside = _by_columns(right).reshape(columns, len(right) * inner)
     sums = blank(max(length - skip, 1) + SPARE, rows, columns)
     for place in range(skip, length):
-        low, high = max(0, place - count + 1), min(place + 1, len(right))
+        low, high = (
+            max(0, place - count + 1),
+            (place + 1) // 2 if mirrored else min(place + 1, len(right)),
+        )
         first = count - 1 - place + low
         partners = stacked[first * inner : (first + high - low) * inner]
-        np.matmul(beside[:, low * inner : high * inner], partners, out=sums[place - skip].T)
+        total = sums[place - skip].T
+        np.matmul(beside[:, low * inner : high * inner], partners, out=total)
+        if mirrored:
+            total += total.T
+            if place % 2 == 0:
+                middle = beside[:, high * inner : (high + 1) * inner]
+                total += middle @ middle.T
     return sums
 
 

@@ -20,12 +20,16 @@ class Canonical:
     def __init__(self, gxx: Matrix | fmpq_mat, gxy: Matrix | fmpq_mat, gyy: Matrix | fmpq_mat):
         xx, xy, yy = (g if isinstance(g, Matrix) else Matrix.from_flint(g) for g in (gxx, gxy, gyy))
         self._shape = xy.shape
-        self.x_columns, self.y_columns = independent_columns(xx), independent_columns(yy)
+        self._cross_rank = rank(xy)
+        # Neither X nor Y has a lower rank than XᵀY, and that usually settles both.
+        self.x_columns, self.y_columns = (
+            list(range(size)) if size == self._cross_rank else independent_columns(own)
+            for own, size in zip((xx, yy), xy.shape, strict=True)
+        )
         self.x_rank, self.y_rank = len(self.x_columns), len(self.y_columns)
         xs, ys = self.x_columns, self.y_columns
         scale = xx.scale.gcd(xy.scale).gcd(yy.scale)
         self._blocks = [_on_scale(g, scale) for g in (xx[xs, xs], xy[xs, ys], yy[ys, ys])]
-        self._cross_rank = rank(Matrix(self._blocks[1]))
         size = self.x_rank + self.y_rank
         x, y = slice(self.x_rank), slice(self.x_rank, None)
         own_x, cross, own_y = self._blocks

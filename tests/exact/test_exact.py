@@ -41,6 +41,9 @@ def test_operators_are_exact(a, b, row):
     assert (fractions(a + b) == x + y).all()
     assert (fractions(a - b) == x - y).all()
     assert (fractions(a @ b.T) == x @ y.T).all()
+    assert (fractions(a.T @ a) == x.T @ x).all()
+    assert (fractions(a.entrywise(b)) == x * y).all()
+    assert (fractions(a * -(2**33)) == x * -(2**33)).all()
     assert (fractions(a.scale_columns(row)) == x * fractions(row)).all()
     assert (fractions(a.column_dots(b)) == (x * y).sum(axis=0)).all()
 
@@ -49,6 +52,7 @@ def test_operators_are_exact(a, b, row):
 def test_rounding_and_magnitude_keep_their_bounds(a, b, exponent):
     x, y = fractions(a), fractions(b)
     assert abs(fractions(a.times(b, exponent)) - x @ y).max() < Fraction(2) ** exponent
+    assert abs(fractions(a.times(a.T, exponent)) - x @ x.T).max() < Fraction(2) ** exponent
     scaled = a.scale_columns(b.T[:1, :], exponent)
     assert abs(fractions(scaled) - x * y[:, 0]).max() < Fraction(2) ** exponent
     assert abs(fractions(a.rounded(exponent)) - x).max() < Fraction(2) ** exponent
@@ -63,6 +67,7 @@ def test_the_largest_digits_do_not_overflow_long_sums(count, rows):
     column = Limbs(np.full((count, rows, 1), LARGEST_DIGIT - 1.0), 0)
     entry = column[:1, :].integers()[0]
     assert fractions(column.T @ column) == rows * entry**2
+    assert fractions(column.T @ Limbs(column.digits.copy(), 0)) == rows * entry**2
     assert fractions(column.column_dots(column)) == rows * entry**2
     assert fractions(column[:1, :].scale_columns(column[:1, :])) == entry**2
 
