@@ -1,4 +1,4 @@
-"""The files in which proofs are kept between runs. One that is damaged counts as absent."""
+"""The files that keep proofs and instances between runs. One that is damaged counts as absent."""
 
 import json
 import os
@@ -75,6 +75,19 @@ class Cache:
                 self.stored.add(key)
                 return text
         return None
+
+    def record(self, name: str, longest: int) -> str | None:
+        """An instance as plain data. Its seal tells only of accidents: it must still be checked."""
+        with suppress(OSError, ValueError), open(self.folder / name, encoding="utf-8") as stream:
+            seal, _, text = stream.read(len(digest("")) + 1 + longest).partition("\n")
+            if seal == digest(name + text):
+                return text
+        return None
+
+    def keep_record(self, name: str, text: str) -> None:
+        with suppress(OSError):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.folder / name, f"{digest(name + text)}\n{text}")
 
     def keep(self, claim_print: str, entry: Entry, pieces: dict[str, Piece]) -> None:
         """The claim's entry is written last, so that another process finds all that it needs."""

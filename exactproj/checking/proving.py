@@ -15,6 +15,7 @@ from exactproj.kernel.formulas import TRUE
 from exactproj.kernel.rules import RULES, Theorem, follows
 from exactproj.kernel.terms import Rejected
 from exactproj.language import Claim, Document
+from exactproj.refuter import LONGEST_RECORD, Instance, recall
 from exactproj.search.budget import clock_stopped
 from exactproj.search.dump import ancestry, dump
 from exactproj.search.prover import Proof, Prover
@@ -112,6 +113,18 @@ class CachingProver(Prover):
                 self._keys[theorem] = entry.key
                 return Known(theorem, entry.lemmas)
         return None
+
+    def known_instance(self, claim: Claim, deadline: float, *, refutes: bool) -> Instance | None:
+        """An instance or a counterexample from the cache, evaluated again."""
+        text = self.cache and self.cache.record(self._record_name(claim, refutes), LONGEST_RECORD)
+        return recall(claim.statement, text, deadline, refutes=refutes) if text else None
+
+    def keep_instance(self, claim: Claim, instance: Instance | None, *, refutes: bool) -> None:
+        if self.cache and instance and instance.record:
+            self.cache.keep_record(self._record_name(claim, refutes), instance.record)
+
+    def _record_name(self, claim: Claim, refutes: bool) -> str:
+        return f"{'counterexample' if refutes else 'instance'}-{self._print(claim)}.txt"
 
     def _print(self, claim: Claim) -> str:
         if id(claim) not in self._prints:

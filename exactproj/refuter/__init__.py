@@ -5,6 +5,14 @@ is decided by `logic` and the modules that it imports, which answer true, false 
 """
 
 from exactproj.refuter.instance import Instance
-from exactproj.refuter.search import Findings, find_counterexample, find_instance
+from exactproj.refuter.records import LONGEST_RECORD
+from exactproj.refuter.search import Findings, find_counterexample, find_instance, recall
 
-__all__ = ["Findings", "Instance", "find_counterexample", "find_instance"]
+__all__ = [
+    "LONGEST_RECORD",
+    "Findings",
+    "Instance",
+    "find_counterexample",
+    "find_instance",
+    "recall",
+]

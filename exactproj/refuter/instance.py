@@ -1,7 +1,7 @@
 """An instance as it is shown: plain text, with the values that let one check it by hand."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from flint import arb
@@ -30,13 +30,14 @@ class Evidence:
 @dataclass(frozen=True)
 class Instance:
     """`meets_premises` tells of the premises of a `=>`. Families are constant from the index
-    `horizon` on, if there is one."""
+    `horizon` on, if there is one. `recall` rebuilds the instance from its `record`."""
 
     dims: dict[str, int]
     values: dict[str, Entries]
     evidence: tuple[Evidence, ...] = ()
     horizon: int | None = None
     meets_premises: bool = True
+    record: str | None = field(default=None, compare=False, repr=False)
 
     def to_json(self) -> dict[str, Any]:
         dims, values = dict(self.dims), dict(self.values)

@@ -60,6 +60,8 @@ def degree(world: World, expr: Expr, scope: Scope, keys: Collection[Key]) -> flo
                 return max(of(arg, scope) for arg in args)
             case Apply("*", args):
                 return sum(of(arg, scope) for arg in args)
+            case Apply("det", (a,)):
+                return of(a, scope) * world.matrix(a, scope).nrows()
             case Apply("/", (over, under)) if not of(under, scope):
                 return of(over, scope)
             case Apply("^", (base, exponent)) if (power := world.size(exponent, scope)) > 0:

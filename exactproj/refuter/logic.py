@@ -1,6 +1,7 @@
 """Whether a formula holds in a world: True, False, or None where that is not certain."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from exactproj.refuter import matrices
 from exactproj.refuter.elimination import candidates
 from exactproj.refuter.irrationals import as_matrix, negative, plus
 from exactproj.refuter.linear import Flat, Shapes, variables
-from exactproj.refuter.literals import Goal, branches, options
+from exactproj.refuter.literals import Goal, branches, is_existential, options
 from exactproj.refuter.matrices import Matrix, Unknown, add, is_positive, is_zero, multiply
 from exactproj.refuter.world import NO_HORIZON, Exact, Index, Key, Scope, World
 
@@ -32,7 +33,7 @@ def met(world: World, goal: Goal) -> bool | None:
 
 
 def truth(world: World, formula: Formula, scope: Scope = ()) -> bool | None:
-    place = id(formula), scope
+    place = world.place(formula, scope)
     if known := world.memory.get(place):
         verdict: bool | None = known[1]
         return verdict
@@ -162,12 +163,8 @@ def _among_matrices(world: World, formula: Quantified, scope: Scope) -> Witness 
         with world.rebinding(names):
             if any(_is_lost(world, part, names) for part in way):
                 continue
-            plain = [part for part in way if not isinstance(part.formula, Quantified)]
-            try:
-                flats, complete = candidates(world, _unknowns(world, plain, names), plain)
-            except Unknown:
-                flats, complete = [], False
-            certain = certain and complete
+            plain = _plain(way)
+            flats, complete = _candidates(world, plain, names)
             for flat in flats:
                 for point in _points(flat):
                     flat.visit(point)
@@ -178,8 +175,46 @@ def _among_matrices(world: World, formula: Quantified, scope: Scope) -> Witness 
                     # A nested quantifier may read variables that the linear algebra left open.
                     pinned = not families and names == {name for name, _ in flat.shapes}
                     failed = any(met(world, part) is False for part in (way if pinned else plain))
-                    certain = certain and failed
+                    complete = complete and failed
+            certain = certain and (complete or _is_excluded(world, way, names))
     return False if certain else None
+
+
+def _plain(literals: list[Goal]) -> list[Goal]:
+    return [part for part in literals if not isinstance(part.formula, Quantified)]
+
+
+def _candidates(world: World, plain: list[Goal], names: set[str]) -> tuple[list[Flat], bool]:
+    try:
+        return candidates(world, _unknowns(world, plain, names), plain)
+    except Unknown:
+        return [], False
+
+
+def _is_excluded(world: World, way: list[Goal], names: set[str]) -> bool:
+    """Whether one instance of an inner `forall`, the one that fails at the point last visited,
+    fails everywhere: so one l may serve every x in `forall x, exists l, A x = l x`."""
+    for formula, wanted, scope in way:
+        if not isinstance(formula, Quantified) or is_existential(formula, wanted):
+            continue
+        inner = formula.subject.name
+        others = (world.names(part.formula) for part in way)
+        if isinstance(formula.subject, Size) or inner in names.union(*others):
+            continue
+        with suppress(Unknown), world.rebinding({inner}):
+            found = witness(world, formula, scope)
+            if not isinstance(found, Witness) or any(key[0] != inner for key in found.values):
+                continue
+            world.assign(found.values)
+            cases = branches(world, [*way, Goal(formula.body, wanted, scope)], _MOST_BRANCHES)
+            if cases and all(_is_impossible(world, _plain(case), names) for case in cases):
+                return True
+    return False
+
+
+def _is_impossible(world: World, plain: list[Goal], names: set[str]) -> bool:
+    lost = any(_is_lost(world, part, names) for part in plain)
+    return lost or _candidates(world, plain, names) == ([], True)
 
 
 def _is_lost(world: World, literal: Goal, names: set[str]) -> bool:

@@ -41,7 +41,7 @@ class Mender:
         """Whether all the literals are met in the end. `patience` counts fruitless changes."""
         best = -1
         while True:
-            broken = [goal for goal in self.literals if not met(self.world, goal)]
+            broken = self._broken()
             if not broken:
                 return True
             if (score := len(self.literals) - len(broken)) > best:
@@ -218,4 +218,12 @@ class Mender:
         return found
 
     def _score(self) -> float:
-        return sum(bool(met(self.world, goal)) for goal in self.literals)
+        return len(self.literals) - len(self._broken())
+
+    def _broken(self) -> list[Goal]:
+        """Quantifiers are costly: they count as broken until all the other literals are met."""
+        quantified = [goal for goal in self.literals if isinstance(goal.formula, Quantified)]
+        plain = (goal for goal in self.literals if not isinstance(goal.formula, Quantified))
+        if broken := [goal for goal in plain if not met(self.world, goal)]:
+            return broken + quantified
+        return [goal for goal in quantified if not met(self.world, goal)]

@@ -4,9 +4,10 @@ the deadline only stops it."""
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import cycle, islice
 from math import inf
 from random import Random
+from time import monotonic
 from typing import NamedTuple
 
 from flint import ctx
@@ -14,12 +15,14 @@ from flint import ctx
 from exactproj.kernel.conditions import explicit
 from exactproj.kernel.syntax import Connective, Formula, Quantified, Statement
 from exactproj.refuter.aims import some_branch
+from exactproj.refuter.assembling import Assembler
 from exactproj.refuter.climbing import climb
 from exactproj.refuter.instance import Instance, Report
 from exactproj.refuter.literals import Goal
 from exactproj.refuter.logic import met, truth
 from exactproj.refuter.matrices import Unknown
 from exactproj.refuter.mending import Mender
+from exactproj.refuter.records import record, restored
 from exactproj.refuter.sampling import BITS, SIGNS, SMALL, Sampler, Style, random_style
 from exactproj.refuter.shrinking import complexity, cropped, is_plain, shrink_entries
 from exactproj.refuter.sizing import Sizer, Sizes
@@ -56,6 +59,9 @@ _PLAINEST = (Style(1), Style(3, "tall"), Style(2, "equal"), Style(3, "wide"), St
 _PREMISE_TRIALS = 120
 _PREMISE_STEPS = 2000
 _HYPOTHESIS_TRIALS = 6000
+_ASSEMBLY_TOPS = (1, 2, 2, 3, 2, 3, 3, 4)
+_ASSEMBLY_TRIALS = 400
+_ASSEMBLY_STEPS = 30_000
 _RETRIES = 20
 _RESIZINGS = 6
 _DILIGENCE = 0.3
@@ -90,8 +96,8 @@ def find_counterexample(
                 world = search.trial(style, [search.failure], patience)
                 if search.fails(world):
                     world = search.shrunk(world, style) if shrink else world
-                    search.clock.deadline = inf  # What is left has been evaluated once already.
-                    return Findings(search.report.instance(world, search.failure), len(held))
+                    is_final = shrink and monotonic() <= deadline
+                    return Findings(search.result(world, True, is_final), len(held))
                 if search.admits(world) and truth(world, search.conclusion):
                     values = [(key, str(x)) for key, x in world.values.items()]
                     held.add(str((sorted(world.sizes.items()), sorted(values))))
@@ -101,21 +107,39 @@ def find_counterexample(
 def find_instance(statement: Statement, deadline: float) -> Instance | None:
     """An exact instance of the hypotheses, and if possible of the premises of the claim too."""
     search = _Search(statement, deadline, effort=1)
-    premises = [Goal(premise, True) for premise in _premises(search.conclusion)]
-    styles = islice(search.styles(_PLAINEST, _EFFORTS[1].tops), _HYPOTHESIS_TRIALS)
+    premises = search.premises
+    styles = search.styles(_PLAINEST, _EFFORTS[1].tops)
     fallback = None
-    with ctx.workprec(_BALL_BITS), suppress(OutOfTime):
-        for count, style in enumerate(styles):
-            hopeful = count < _PREMISE_TRIALS and search.clock.steps < _PREMISE_STEPS
-            if fallback and not hopeful:
+
+    def worlds() -> Iterator[World]:
+        for count, style in enumerate(islice(styles, _PREMISE_TRIALS)):
+            yield search.trial(style, premises if fallback or count % 8 < 7 else [], _PATIENCE)
+            if search.clock.steps >= _PREMISE_STEPS:
                 break
-            aims = premises if hopeful and (fallback or count % 8 < 7) else []
-            world = search.trial(style, aims, _PATIENCE)
-            if search.admits(world):
-                if all(met(world, premise) for premise in premises):
-                    return search.report.instance(world, None)
-                fallback = fallback or search.report.instance(world, None, meets_premises=False)
+        for style in islice(styles, _PREMISE_TRIALS):
+            if fallback:
+                break
+            yield search.trial(style, [], _PATIENCE)
+        yield from search.assemblies(premises)
+        for style in islice(styles, _HYPOTHESIS_TRIALS):
+            if fallback:
+                break
+            yield search.trial(style, [], _PATIENCE)
+
+    with ctx.workprec(_BALL_BITS), suppress(OutOfTime):
+        for world in filter(search.admits, worlds()):
+            if all(met(world, premise) for premise in premises):
+                return search.result(world, refutes=False, is_final=True)
+            fallback = fallback or search.report.instance(world, None, meets_premises=False)
     return fallback
+
+
+def recall(statement: Statement, text: str, deadline: float, *, refutes: bool) -> Instance | None:
+    """The counterexample, or the instance of the hypotheses and premises, that a record describes;
+    None unless exact evaluation shows that it is one."""
+    with ctx.workprec(_BALL_BITS), suppress(OutOfTime):
+        return _Search(statement, deadline, effort=1).recalled(text, refutes)
+    return None
 
 
 def _premises(formula: Formula) -> Iterator[Formula]:
@@ -144,6 +168,7 @@ class _Search:
         statement = explicit(statement)
         self.conclusion, self.clock = _opened(statement.conclusion, statement), Clock(deadline)
         self.hypotheses = [Goal(hypothesis, True) for hypothesis in statement.hypotheses]
+        self.premises = [Goal(premise, True) for premise in _premises(self.conclusion)]
         self.failure = Goal(self.conclusion, False)
         self.survey = Survey([*statement.hypotheses, self.conclusion])
         self.report = Report(self.survey.order, self.survey.scalars)
@@ -171,10 +196,23 @@ class _Search:
     def fails(self, world: World) -> bool:
         return bool(self.admits(world) and met(world, self.failure))
 
+    def result(self, world: World, refutes: bool, is_final: bool) -> Instance:
+        """A final result is read back from its record, so that a later recall gives the same."""
+        self.clock.deadline = inf  # What is left has been evaluated once already.
+        recalled = self.recalled(record(world), refutes) if is_final else None
+        return recalled or self.report.instance(world, self.failure if refutes else None)
+
+    def recalled(self, text: str, refutes: bool) -> Instance | None:
+        world = restored(text, self.survey, self.clock)
+        goals = [self.failure] if refutes else self.premises
+        if not (world and self.admits(world) and all(met(world, goal) for goal in goals)):
+            return None
+        return replace(self.report.instance(world, self.failure if refutes else None), record=text)
+
     def trial(self, style: Style, aims: Sequence[Goal], patience: int) -> World:
         """A world that is built to meet the hypotheses and the aims, though it may not."""
         random, survey = self.random, self.survey
-        horizon = random.randint(1, min(style.top + 1, 5)) if survey.has_sequences else NO_HORIZON
+        horizon = self._horizon(style.top)
         resizings = 0 if style.sizes or style in _OPENING + _PLAINEST else _RESIZINGS
         choices = random.random()
         rules = survey.recurrences if survey.recurrences and random.random() < 0.6 else {}
@@ -196,6 +234,21 @@ class _Search:
             if not mender.mend(patience) and resizings and random.random() < self.climbs:
                 climb(world, sampler, literals)
         return world
+
+    def assemblies(self, aims: Sequence[Goal]) -> Iterator[World]:
+        """Worlds of plain values that meet the hypotheses and the aims. Attempts grow longer."""
+        start = self.clock.steps
+        for top in islice(cycle(_ASSEMBLY_TOPS), _ASSEMBLY_TRIALS):
+            if (spent := self.clock.steps - start) > _ASSEMBLY_STEPS:
+                return
+            style = Style(top, self.random.choice(("any", "any", "equal", "tall")))
+            sampler = Sampler(self.random, self.survey, style)
+            assembler = Assembler(sampler, self.clock, self._horizon(top), 200 + spent // 16)
+            if world := assembler.assemble([*self.hypotheses, *aims]):
+                yield world
+
+    def _horizon(self, top: int) -> int:
+        return self.random.randint(1, min(top + 1, 5)) if self.survey.has_sequences else NO_HORIZON
 
     def shrunk(self, world: World, style: Style) -> World:
         with suppress(OutOfTime):

@@ -113,7 +113,13 @@ class World:
 
     def assign(self, values: Mapping[Key, Exact]) -> None:
         self.values.update(values)
-        changed = {name for name, _ in values}
+        self._invalidate({name for name, _ in values})
+
+    def forget(self, key: Key) -> None:
+        del self.values[key]
+        self._invalidate({key[0]})
+
+    def _invalidate(self, changed: set[str]) -> None:
         self.memory = {
             place: entry
             for place, entry in self.memory.items()
@@ -176,8 +182,15 @@ class World:
     def matrix(self, expr: Expr, scope: Scope) -> Matrix:
         return as_matrix(self.value(expr, scope))
 
+    def place(self, node: Node, scope: Scope) -> tuple[int, Scope]:
+        """Where a node's value is remembered: under only the indices that it depends on."""
+        if scope:
+            names = self.names(node)
+            scope = tuple([index for index in scope if index.name in names])
+        return id(node), scope
+
     def value(self, expr: Expr, scope: Scope) -> Value:
-        place = id(expr), scope
+        place = self.place(expr, scope)
         if known := self.memory.get(place):
             value: Value = known[1]
             return value
