@@ -49,6 +49,13 @@ class Assets:
             raise InputError(f"there is no image {path} (of {', '.join(IMAGE_SUFFIXES)})")
         return _img(self.add(f"images/{slug(path.stem)}{path.suffix}", path.read_bytes()), words)
 
+    def draw(self, names: list[str]) -> None:
+        if names:
+            from exactproj.plots import figures
+
+            for name in figures.FIGURES.keys() & names:
+                figures.frames(name)
+
     def figure(self, name: str, words: str) -> str:
         from exactproj.plots import figures
 

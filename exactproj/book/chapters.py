@@ -83,6 +83,12 @@ class Prose(RendererHTML):
         self.in_solution = False
         self.line = 0
 
+    def prepare(self, explanation: Explanation) -> None:
+        """Do the slow parts of `body` early. Their results are remembered."""
+        self.cards.proof(explanation)
+        if len(self.chapter.explanations) == 1:
+            self.assets.draw(re.findall(r"\(figure:([\w-]+)\)", self.chapter.source.text.content))
+
     def body(self) -> str:
         chapter = self.chapter
         self.waiting = list(chapter.explanations.values())

@@ -63,13 +63,13 @@ class Book:
         ]
 
     def take(self, explanations: Iterable[Explanation]) -> Verdicts:
-        """Each proof is typeset as it comes, while later ones are still being checked."""
+        """Proofs and figures are prepared as claims come, while later ones are being checked."""
         by_file = {writer.chapter.source.text.file: writer for writer in self.writers}
         verdicts = []
         for explanation in explanations:
             claim = explanation.claim
             by_file[claim.file].chapter.explanations[claim.name] = explanation
-            by_file[claim.file].cards.proof(explanation)
+            by_file[claim.file].prepare(explanation)
             for lemma in explanation.lemmas:
                 self.users[lemma].append(claim.name)
             verdicts.append(explanation.verdict)

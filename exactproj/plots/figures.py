@@ -5,7 +5,7 @@ A figure is a list of frames. With more than one, the reader moves between them 
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -258,6 +258,7 @@ FIGURES: dict[str, Callable[[], Frames]] = {
 FIRST_SHOWN = {"shrinkage": 3}  # the frame to print, where the first says little
 
 
+@cache
 def frames(name: str) -> list[Frame]:
     with canvas.style():
         return [Frame(canvas.encoded(figure, "svg"), text) for figure, text in FIGURES[name]()]
