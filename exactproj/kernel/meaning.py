@@ -135,6 +135,7 @@ def formula(written: syntax.Formula) -> Formula:
             return (forall if word == "forall" else exists)(symbol(subject), inner)
 
 
+@lru_cache(maxsize=64)
 def statement(written: syntax.Statement) -> Formula:
     """What a proof of the claim must conclude, from no assumptions."""
     whole = explicit(written)

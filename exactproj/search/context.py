@@ -57,6 +57,7 @@ class Shared:
     addends: dict[Poly, list[Poly]] = field(default_factory=dict)
     squares: dict[tuple[Poly, Poly], None] = field(default_factory=dict)  # G and W of W'GW
     traced: dict[Poly, Poly] = field(default_factory=dict)
+    named: set[object] = field(default_factory=set)  # the abbreviations that have been read
     matched: set[str] = field(default_factory=set)  # the citations that found an instance
     witnesses: list[Symbol] = field(default_factory=list)
     last: tuple[Context, Formula] | None = None  # the literal that search last worked on

@@ -18,6 +18,12 @@ def spelled(word: Word, order: Poly) -> Poly:
 
 def remember_writing(shared: Shared, tree: syntax.Expr | syntax.Formula) -> None:
     """Normal forms forget how terms were grouped, and the grouping is the best hint there is."""
+    if isinstance(tree, syntax.Variable) or (
+        isinstance(tree, syntax.Named) and tree in shared.named
+    ):
+        return
+    if isinstance(tree, syntax.Named):
+        shared.named.add(tree)
     for part in children(tree):
         remember_writing(shared, part)
     if isinstance(tree, syntax.Apply) and tree.function in ("*", "+", "-", "tr", "^"):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -61,9 +60,8 @@ def _citable_axioms() -> dict[str, Theorem]:
 class Prover:
     """Proves a cited claim when a proof first needs it, and remembers the result."""
 
-    def __init__(self, recall: Callable[[Claim], Theorem | None] | None = None) -> None:
+    def __init__(self) -> None:
         self.library = Library()
-        self.recall = recall
         self.theorems: dict[Formula, Theorem] = {}
         self.names: dict[Theorem, str] = {}
         self._failed: set[Formula] = set()
@@ -114,16 +112,12 @@ class Prover:
         return self._schemas[id(claim)]
 
     def _theorem(self, claim: Claim, document: Document, formula: Formula) -> Theorem:
-        if formula in self._failed:
-            raise Rejected(f"it rests on {claim.name}, which is not proved")
+        if formula not in self.theorems and formula not in self._failed:
+            try:
+                with clock_stopped():
+                    self.prove(claim, document, LEMMA_SECONDS)
+            except Unproved:
+                self._failed.add(formula)
         if formula not in self.theorems:
-            if self.recall and (theorem := self.recall(claim)):
-                self._remember(claim, theorem)
-            else:
-                try:
-                    with clock_stopped():
-                        self.prove(claim, document, LEMMA_SECONDS)
-                except Unproved:
-                    self._failed.add(formula)
-                    return self._theorem(claim, document, formula)
+            raise Rejected(f"it rests on {claim.name}, which is not proved")
         return self.theorems[formula]

@@ -13,7 +13,7 @@ from typing import Any
 
 from flint import fmpq
 
-from exactproj.kernel.terms import ONE, Node, Poly, Rejected, identity, product, total, trace
+from exactproj.kernel.terms import ONE, Node, Poly, Rejected, identity, total, trace
 
 Monomial = tuple[str, str]  # the scalars, sorted, and the word
 Terms = dict[Monomial, Any]  # coefficients are int or fmpq
@@ -43,6 +43,7 @@ class Alphabet:
         self.ends: set[str] = set()  # the column vectors
         self._named: dict[Poly, str] = {}
         self._traces: dict[str, str] = {}
+        self._words: dict[str, Poly] = {}
         self._closed: dict[str, Monomial] = {}
         self._weights: dict[Node, Weights] = {}
 
@@ -167,7 +168,12 @@ class Alphabet:
         return letter.poly
 
     def kernel_word(self, word: str) -> Poly:
-        return product([self.kernel_letter(char) for char in word]) if word else ONE
+        if len(word) < 2:
+            return self.kernel_letter(word) if word else ONE
+        if word not in self._words:
+            half = len(word) // 2
+            self._words[word] = self.kernel_word(word[:half]) * self.kernel_word(word[half:])
+        return self._words[word]
 
     def kernel(self, terms: Terms, rows: Poly, cols: Poly) -> Poly:
         parts = (

@@ -100,7 +100,9 @@ class Ideal:
         parts = self.splitter.cutting(matrix)
         for (i, j), (_, used) in reduced.items():
             for left, theorem, right in kernel_parts(used, rows[i].cols, self.alphabet):
-                parts.append((rows[i] * left, theorem, right * cols[j].T))
+                if len(rows) + len(cols) > 2:
+                    left, right = rows[i] * left, right * cols[j].T
+                parts.append((left, theorem, right))
         return rules.combine(gap, *parts)
 
     def complete(self, work: int, goal: Poly | None = None) -> Fact | None:

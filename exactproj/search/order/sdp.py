@@ -15,7 +15,9 @@ from exactproj.search.order.gram import Entries, Factor, Solutions, Vector, fact
 
 Array = NDArray[np.float64]
 MOST_EXACT_UNKNOWNS = 1500
-GAPS = (1e-3, 1e-5)
+# Eigenvalues below this share of the largest count as zero. None stands for the first share after
+# the diagonal has been scaled to ones, which suits a claim with large coefficients.
+GAPS = (1e-3, None, 1e-5)
 
 
 def solve(goal: Vector, blocks: list[Entries], *, sparse: bool) -> list[Factor] | None:
@@ -61,7 +63,7 @@ def _guess(goal: Vector, blocks: list[Entries], least_trace: bool) -> list[Array
     check_clock()
     x = np.array(solution.x)
     if "Infeasible" in str(solution.status) or not np.all(
-        np.abs(system @ x - wanted)[: len(keys)] < 1e-5
+        np.abs(system @ x - wanted)[: len(keys)] < 1e-5 * np.abs(wanted).max()
     ):
         return None
     grams, start = [], 0
@@ -78,13 +80,13 @@ def _rounded(
     blocks: list[Entries],
     rows: list[list[Vector]],
     grams: list[Array],
-    gap: float,
+    gap: float | None,
     retries: int,
 ) -> list[Factor] | None:
     """A Gram matrix on the edge of the cone cannot be rounded; its restriction to its range can."""
     check_clock()
     scale = max(float(np.max(q)) for q in grams if q.size)
-    ranges = [_range(q, gap * scale) for q in grams]
+    ranges = [_range(q, gap * scale, np.ones(len(q))) if gap else _scaled_range(q) for q in grams]
     rows = [[_mixed(row, old) for row in new] for (new, _), old in zip(ranges, rows, strict=True)]
     if sum(len(v) ** 2 for v in rows) > 2 * MOST_EXACT_UNKNOWNS:
         return None
@@ -101,11 +103,16 @@ def _rounded(
         parts = [factored(q, len(v)) for q, v in zip(exact, rows, strict=True)]
         if None not in parts:
             return [(k, d, _mixed(row, rows[k])) for k, p in enumerate(parts) for d, row in p or ()]
-    again = _guess(goal, smaller, False) if retries else None
+    again = _guess(goal, smaller, False) if retries and gap else None
     return None if again is None else _rounded(goal, blocks, rows, again, gap, retries - 1)
 
 
-def _range(gram: Array, threshold: float) -> tuple[list[Vector], list[int]]:
+def _scaled_range(gram: Array) -> tuple[list[Vector], list[int]]:
+    lengths = np.sqrt(np.where(np.diag(gram) > 1e-4, np.diag(gram), 1))
+    return _range(gram / np.outer(lengths, lengths), 1e-3, lengths)
+
+
+def _range(gram: Array, threshold: float, lengths: Array) -> tuple[list[Vector], list[int]]:
     """A rational basis of the range, in echelon form, and its pivots."""
     values, vectors = np.linalg.eigh(gram)
     span = vectors[:, values > threshold].T
@@ -119,7 +126,16 @@ def _range(gram: Array, threshold: float) -> tuple[list[Vector], list[int]]:
         span -= np.outer(span[:, j], pivot)
         span[i] = pivot
         pivots.append(j)
-    return [{j: c for j, x in enumerate(row) if (c := _simplest(x))} for row in span], pivots
+    rows = [
+        {j: _ratio(x, lengths[j] / lengths[pivot]) for j, x in enumerate(row) if _simplest(x)}
+        for row, pivot in zip(span, pivots, strict=True)
+    ]
+    return rows, pivots
+
+
+def _ratio(x: float, stretch: float) -> Any:
+    value = float(x * stretch)
+    return _simplest(value) if stretch >= 1 or abs(value) >= 1 else 1 / _simplest(1 / value)
 
 
 def _simplest(x: float) -> Any:

@@ -300,10 +300,23 @@ class Walk:
                 facts = [given(axioms.det_transpose(m)) for m in (matrix, a, d) if not m.is_scalar]
                 yield Move([*facts, *self._triangular(matrix.T, a.T, c.T, d.T)], [matrix], [a, d])
             else:
+                if a.shape == d.shape:
+                    yield from self._sheared(matrix, s, t)
                 for pivot, place, other, edge in ((a, s, t, b), (d, t, s, c)):
                     if inverse := self._inverse(pivot):
                         shear = s * s.T + t * t.T - place * inverse * edge * other.T
                         yield self._product(matrix, shear)
+
+    def _sheared(self, matrix: Poly, s: Poly, t: Poly) -> Iterator[Move]:
+        """Add one block row to the other and take the column back, if that clears a block."""
+        unit = s * s.T + t * t.T
+        for corner in (s * t.T, -s * t.T, t * s.T, -t * s.T):
+            left = (unit + corner) * matrix
+            similar = left * (unit - corner)
+            if any(self.ideal.vanishes(p.T * similar * q) for p, q in ((s, t), (t, s))):
+                yield self._product(unit + corner, matrix)
+                yield self._product(left, unit - corner)
+                return
 
     def _triangular(self, matrix: Poly, a: Poly, b: Poly, d: Poly) -> list[Fact]:
         whole = blocks([a, b], [zeros(d.rows, a.cols), d])

@@ -27,9 +27,15 @@ def complete(ctx: Context, goal: Formula, level: int) -> Fact | None:
                 WORK[level] // 3, goal.args[0] if goal.kind == "zero" else None
             )
         return None
+    if level == 1 and not ctx.asides and ctx.first_time("glance", goal):
+        glance = ctx.ideal(ELIMINATING).complete(WORK[1] // 4, goal.args[0])
+        if fact := glance or _by_one_multiple(ctx, goal.args[0]):
+            return fact
     work = WORK[level] // (1 if ctx.first_time("completing", goal, level) and not ctx.asides else 5)
     for order in (BY_LENGTH,) if ctx.asides else (ELIMINATING, BY_LENGTH, BY_SIZE)[: level + 1]:
-        if fact := ctx.ideal(order).complete(work, goal.args[0]):
+        if fact := ctx.ideal(order).complete(
+            work * (2 if order == ELIMINATING else 1), goal.args[0]
+        ):
             return fact
     return None
 
@@ -117,6 +123,13 @@ def by_cancelling(ctx: Context, goal: Formula, level: int) -> Fact | None:
                     seen.add(normal)
                     following.append((normal, _composed(undo, back, gap)))
         layer = sorted(following, key=lambda pair: len(pair[0].atoms()))
+    return None
+
+
+def _by_one_multiple(ctx: Context, matrix: Poly) -> Fact | None:
+    for multiple, undo in _multiples(ctx, matrix) if len(matrix.terms) < 6 else ():
+        if fact := ctx.vanishes(multiple):
+            return undo(fact)
     return None
 
 
