@@ -85,8 +85,8 @@ class Assembler:
             try:
                 if not met(world, goal):
                     return world.names(goal.formula)
-            except _Open as need:
-                waiting.append((goal, need))
+            except _Open as missing:
+                waiting.append((goal, missing))
         if not waiting:
             return None
         need = self._most_urgent(waiting)
@@ -106,7 +106,7 @@ class Assembler:
         return blame
 
     def _most_urgent(self, waiting: Waiting) -> _Open:
-        """That of the goal with the fewest variables to go. A `!=` rules out little, so it waits."""
+        """That of the goal with the fewest variables to go. A `!=` rules out little: it waits."""
         unset = self.sampler.survey.variables.keys() & self.wanted - {k[0] for k in self.chosen}
 
         def slack(goal: Goal) -> tuple[bool, int]:

@@ -16,6 +16,7 @@ from exactproj.refuter.world import NO_HORIZON, Key, World
 Entries = str | list[list[str]]
 
 _DIGITS_SHOWN = 10
+_CASES_SHOWN = 16
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,15 @@ class Instance:
             lines.append(
                 f"a family that no recurrence defines is constant from the index {self.horizon} on"
             )
-        for item in self.evidence:
+        for item in self.evidence[:_CASES_SHOWN]:
             formula, wanted, scope = item.goal
             given = [f"{index.name} = {index.value}" for index in scope]
             given += [f"{name} = {_written(value)}" for name, value in item.witnesses.items()]
             where = f" for {', '.join(given)}" if given else ""
             lines.append(f"{show(formula)} is {'true' if wanted else 'false'}{where}")
             lines += [f"    {show(side)} = {_written(value)}" for side, value in item.sides]
+        if (more := len(self.evidence) - _CASES_SHOWN) > 0:
+            lines.append(f"and so on: {more} more, each evaluated exactly")
         return [line for line in lines if line]
 
 

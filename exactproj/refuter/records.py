@@ -10,8 +10,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from exactproj.refuter.irrationals import Angle, angle
-from exactproj.refuter.matrices import rational
+from exactproj.refuter.irrationals import Angle, angle, as_matrix
+from exactproj.refuter.matrices import Unknown, rational, shape
 from exactproj.refuter.sampling import Sampler, Style
 from exactproj.refuter.survey import Survey
 from exactproj.refuter.world import NO_HORIZON, Clock, Exact, Key, World
@@ -80,4 +80,8 @@ class _Recorded:
         return self.sizes.get(key) or self.rest.size(key)
 
     def value(self, key: Key, rows: int, cols: int) -> Exact:
-        return self.values[key] if key in self.values else self.rest.value(key, rows, cols)
+        if (value := self.values.get(key)) is None:
+            return self.rest.value(key, rows, cols)
+        if shape(as_matrix(value)) != (rows, cols):
+            raise Unknown
+        return value

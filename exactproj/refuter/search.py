@@ -87,13 +87,19 @@ def find_counterexample(
     held: set[str] = set()
     trials, steps, tops, _ = _EFFORTS[effort]
     styles = search.styles(_OPENING if effort == 0 else (), tops)
+
+    def worlds() -> Iterator[tuple[World, Style]]:
+        if effort == 2:
+            yield from ((world, Style(2)) for world in search.assemblies([search.failure]))
+        for style in islice(styles, trials):
+            if search.clock.steps > steps:
+                break
+            patience = search.random.choice((1, 1, _PATIENCE)) if effort else 1
+            yield search.trial(style, [search.failure], patience), style
+
     with ctx.workprec(_BALL_BITS):
         with suppress(OutOfTime):
-            for style in islice(styles, trials):
-                if search.clock.steps > steps:
-                    break
-                patience = search.random.choice((1, 1, _PATIENCE)) if effort else 1
-                world = search.trial(style, [search.failure], patience)
+            for world, style in worlds():
                 if search.fails(world):
                     world = search.shrunk(world, style) if shrink else world
                     is_final = shrink and monotonic() <= deadline

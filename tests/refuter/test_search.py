@@ -101,6 +101,44 @@ def test_premises_that_cannot_be_met_are_reported():
     assert not instance.meets_premises
 
 
+@pytest.mark.parametrize(
+    ("declared", "premises"),
+    [
+        ("J : matrix(n, n) skew | let E : matrix(n, n) projector", "J J = -I and E J = J E != 0"),
+        ("u, v : vector(n) | let t : scalar", "u'u = v'v = 1 and u'v = cos(t) > 0 and sin(t) > 0"),
+        (
+            "P, Q : matrix(n, n) projector | let u, v : vector(n) | let a : scalar",
+            "u != 0 and P v = a u and Q u = a v and 0 < a < 1",
+        ),
+        (
+            "a[i], b[i] : scalar | let k, l : size",
+            "(forall i <= k, (i = l => a[i] = 1) and (i != l => a[i] = 0)) and 2 <= l <= k"
+            " and forall i <= k, a[i] + b[i] = 1",
+        ),
+        (
+            "A : matrix(n, n)",
+            "n > 1 and A != 0 and forall x : vector(n), exists l : scalar, A x = l x",
+        ),
+    ],
+)
+def test_tied_premises_are_met(declared, premises):
+    written = statement(f"let {declared} | claim c: ({premises}) => true")
+    assert find_instance(written, inf).meets_premises
+
+
+def test_a_claim_that_fails_only_under_tied_premises_is_refuted():
+    text = (
+        "let u, v : vector(n) | let c, s : scalar positive"
+        " | claim c: u'u = v'v = 1 and c^2 + s^2 = 1 and u'v = c^2 - s^2 => u'v = 0"
+    )
+    assert find_counterexample(statement(text), inf, 2).counterexample.dims == {"n": 2}
+
+
+def test_a_long_list_of_cases_is_cut_short():
+    lines = refute(statement("claim c: exists a, b, c <= 4, a + b + c = 2")).lines(show)
+    assert lines[-1] == "and so on: 48 more, each evaluated exactly"
+
+
 def test_large_stated_sizes_are_reached():
     text = "let x : vector(n) | assume n > 100 | claim c: x'x >= 0"
     assert find_instance(statement(text), inf).dims["n"] > 100
