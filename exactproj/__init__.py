@@ -35,10 +35,8 @@ if TYPE_CHECKING:
     from exactproj.explain.api import prove as prove
     from exactproj.grading import assert_correct as assert_correct
     from exactproj.grading import compare as compare
-    from exactproj.numerics import angles as angles
     from exactproj.numerics import cca as cca
     from exactproj.numerics import covariance as covariance
-    from exactproj.numerics import dissociation as dissociation
     from exactproj.numerics import eigh as eigh
     from exactproj.numerics import lda as lda
     from exactproj.numerics import pca as pca
@@ -46,6 +44,8 @@ if TYPE_CHECKING:
     from exactproj.numerics import regress as regress
     from exactproj.numerics import svd as svd
     from exactproj.numerics import true_score as true_score
+    from exactproj.numerics.angles import angles as angles
+    from exactproj.numerics.dissociation import dissociation as dissociation
     from exactproj.readers import ReadingNote as ReadingNote
     from exactproj.readers import load as load
 

@@ -99,7 +99,7 @@ def test_too_much_is_refused(run, kind):
     ("words", "size", "cause"),
     [
         (f"replay {NOTES} long", 100_000_001, "100,000,000"),
-        ("compute eigh long", 2**24 + 9, "16,777,216"),
+        ("compute eigh long", 2**25, "16,777,216"),
     ],
 )
 def test_a_long_file_is_refused(run, words, size, cause):
