@@ -11,7 +11,7 @@ import time
 
 _FORMS = (
     "claim c{i}: inv({a} A + U V) = (inv(A) - inv(A) U inv({a} I + V inv(A) U) V inv(A)) / {a}",
-    "claim c{i}: {a} (y - U b)'(y - U b) >= {a} y'(I - U inv(U'U) U') y",
+    "claim c{i}: (y - {a} U b)'(y - {a} U b) >= y'(I - U inv(U'U) U') y",
     "claim c{i}: det({a} A + {a} U V) = det({a} A) det(I + V inv(A) U)",
     "refute c{i}: inv(A + {a} U V) = inv(A) + {a} U V",
     "claim c{i}: rank({a} U'U) = rank(U)",

@@ -112,6 +112,7 @@ AFTER_LEMMAS = (
 )
 ROUND = (
     *UNFOLDING,
+    Stage(ranks.equal_ranks, 1),
     Stage(ranks.ranks_as_traces, 1),
     Stage(functions.define_functions, 1),
     Stage(functions.unaligned_blocks, 1),

@@ -15,8 +15,15 @@ from exactproj.search.facts import Fact, congruent, given, subject
 from exactproj.search.lemmas.citing import cite
 from exactproj.search.order.simplex import in_cone
 from exactproj.search.tactics.cases import is_about_indices
+from exactproj.search.tactics.functions import equal_arguments
 
 MOST_RANKS = 6
+
+
+def equal_ranks(ctx: Context, goal: Formula, level: int) -> None:
+    """Tried before ranks become traces, as it makes for the plainer proof."""
+    if len(ctx.atoms_of("rank")) > 1:
+        equal_arguments(ctx, goal, level)
 
 
 def ranks_as_traces(ctx: Context, goal: Formula, level: int) -> None:
