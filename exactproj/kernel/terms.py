@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -249,6 +250,7 @@ def _is_rows(letter: Node) -> bool:
     return letter.kind == "T" and letter.args[0].kind == "columns"
 
 
+@lru_cache(maxsize=4096)
 def _merge(a: Node, b: Node) -> Poly | None:
     """The product of two pieces of an identity, where it is again such a piece, or zero."""
     if a.kind == "columns" and b.kind == "columns":

@@ -27,6 +27,7 @@ from exactproj.search.facts import (
     opened,
     without_witness,
 )
+from exactproj.search.writing import Tree, Writing
 
 if TYPE_CHECKING:
     from exactproj.search.lemmas.schema import Schema
@@ -53,15 +54,19 @@ class Shared:
     show: Show
     lemmas: Callable[[], dict[str, Schema]]
     find: Callable[[str], Schema | None]
-    factors: dict[Poly, list[tuple[Poly, Poly]]] = field(default_factory=dict)
-    addends: dict[Poly, list[Poly]] = field(default_factory=dict)
-    squares: dict[tuple[Poly, Poly], None] = field(default_factory=dict)  # G and W of W'GW
-    traced: dict[Poly, Poly] = field(default_factory=dict)
-    named: set[object] = field(default_factory=set)  # the abbreviations that have been read
+    unread: list[Tree] = field(default_factory=list)  # what the author wrote
     matched: set[str] = field(default_factory=set)  # the citations that found an instance
     witnesses: list[Symbol] = field(default_factory=list)
     last: tuple[Context, Formula] | None = None  # the literal that search last worked on
     serial: Iterator[int] = field(default_factory=count)
+    _writing: Writing = field(default_factory=Writing)
+
+    @property
+    def writing(self) -> Writing:
+        """Read when it is first wanted: most equations are proved without it."""
+        while self.unread:
+            self._writing.read(self.unread.pop(0))
+        return self._writing
 
     def fresh(self, like: Symbol) -> Symbol:
         return like._replace(name=f"{'i' if like.is_size else 'x'}·{next(self.serial)}")

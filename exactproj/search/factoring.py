@@ -1,59 +1,13 @@
-"""Ways to write a matrix as a product: by common letters, or as its author wrote it."""
+"""Ways to write a matrix as a product, by the letters and scalars that its terms share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import TypeVar
 
-from exactproj.kernel import meaning, syntax
-from exactproj.kernel.conditions import children
-from exactproj.kernel.terms import ONE, Node, Poly, Word, identity, lone, product, trace
-from exactproj.search.context import Shared
-
-T = TypeVar("T")
+from exactproj.kernel.terms import ONE, Node, Poly, Word, identity, lone, product
 
 
 def spelled(word: Word, order: Poly) -> Poly:
     return product([lone(letter) for letter in word]) if word else identity(order)
-
-
-def remember_writing(shared: Shared, tree: syntax.Expr | syntax.Formula) -> None:
-    """Normal forms forget how terms were grouped, and the grouping is the best hint there is."""
-    if isinstance(tree, syntax.Variable) or (
-        isinstance(tree, syntax.Named) and tree in shared.named
-    ):
-        return
-    if isinstance(tree, syntax.Named):
-        shared.named.add(tree)
-    for part in children(tree):
-        remember_writing(shared, part)
-    if isinstance(tree, syntax.Apply) and tree.function in ("*", "+", "-", "tr", "^"):
-        whole, (first, *rest) = meaning.term(tree), map(meaning.term, tree.args)
-        if tree.function == "tr":
-            shared.traced[trace(first)] = first
-        elif tree.function in "+-":
-            _note(shared.addends, whole, first)
-        elif tree.function == "*":
-            _note_product(shared, first, rest[0])
-        elif rest[0].constant() == 2:
-            _note_product(shared, first, first)
-
-
-def _note_product(shared: Shared, left: Poly, right: Poly) -> None:
-    whole = left * right
-    _note(shared.factors, whole, (left, right))
-    for a, b in list(shared.factors.get(left, ()))[:6]:
-        if b.cols == right.rows and a.cols == b.rows:
-            _note(shared.factors, whole, (a, b * right))
-            _note(shared.factors, b * right, (b, right))
-            if a.shape == right.T.shape and common_scalar(a)[1] == common_scalar(right.T)[1]:
-                shared.squares[b, right] = None
-    if left.shape == right.T.shape and common_scalar(left)[1] == common_scalar(right.T)[1]:
-        shared.squares[identity(right.rows), right] = None
-
-
-def _note(table: dict[Poly, list[T]], key: Poly, value: T) -> None:
-    if value not in table.setdefault(key, []):
-        table[key].append(value)
 
 
 def prefixes(matrix: Poly) -> Iterator[tuple[Poly, Poly]]:
@@ -82,8 +36,8 @@ def common_scalar(matrix: Poly) -> tuple[Poly, Poly]:
     return spelled(tuple(shared), ONE).scaled(factor), rest.scaled(1 / Fraction(factor))
 
 
-def factorings(shared: Shared, matrix: Poly) -> list[tuple[Poly, Poly]]:
-    found = [*shared.factors.get(matrix, ()), *prefixes(matrix)]
+def factorings(matrix: Poly, written: Iterable[tuple[Poly, Poly]]) -> list[tuple[Poly, Poly]]:
+    found = [*written, *prefixes(matrix)]
     found += [(rest.T, end.T) for end, rest in prefixes(matrix.T)]
     if not matrix.is_scalar:
         found.append(common_scalar(matrix))

@@ -12,7 +12,6 @@ from exactproj.kernel.terms import Rejected, Symbol
 from exactproj.language import document as written
 from exactproj.search.budget import OutOfTime
 from exactproj.search.context import Context
-from exactproj.search.factoring import remember_writing
 from exactproj.search.facts import Fact, conjuncts, generalised, infer, opened, specialised
 from exactproj.search.lemmas.instances import bound_by_user
 from exactproj.search.lemmas.schema import Schema
@@ -180,7 +179,7 @@ class Guide:
         return self._finish(ctx, goal, cited, place)
 
     def _established(self, ctx: Context, step: written.Have | written.Obtain, place: Place) -> Fact:
-        remember_writing(ctx.shared, step.formula)
+        ctx.shared.unread.append(step.formula)
         goal = meaning.formula(with_conditions(step.formula))
         define_functions(ctx, goal, 1)
         fact = self._sealed(
@@ -224,7 +223,7 @@ class Guide:
         cited: Citations,
         place: Place,
     ) -> Fact:
-        remember_writing(ctx.shared, step.formula)
+        ctx.shared.unread.append(step.formula)
         premise, denial = meaning.formula(step.formula), syntax.Connective("not", (step.formula,))
         inside = replace(place, step=step).assuming(step.formula)
         when = self._supposing(
@@ -313,5 +312,5 @@ def _keeps_shapes(schema: Schema, index: Symbol) -> bool:
 
 
 def _value(ctx: Context, binding: written.Binding) -> Value:
-    remember_writing(ctx.shared, binding.value)
+    ctx.shared.unread.append(binding.value)
     return Value(meaning.term(binding.value), tuple(Symbol(i, True) for i in binding.indices))

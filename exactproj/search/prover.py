@@ -17,7 +17,6 @@ from exactproj.search import strategy
 from exactproj.search.budget import OutOfTime, clock_stopped, time_limit
 from exactproj.search.context import HARDEST, Context, Shared
 from exactproj.search.dump import ancestry
-from exactproj.search.factoring import remember_writing
 from exactproj.search.guided import Guide, Stuck
 from exactproj.search.lemmas.schema import Schema
 from exactproj.search.library import Library
@@ -84,8 +83,7 @@ class Prover:
         guide = Guide(HARDEST if claim.steps else LEVELS[effort])
         try:
             with time_limit(seconds):
-                for formula in (*claim.statement.hypotheses, claim.statement.conclusion):
-                    remember_writing(ctx.shared, formula)
+                ctx.shared.unread += *claim.statement.hypotheses, claim.statement.conclusion
                 ctx.splitter.notice([meaning.statement(claim.statement)])
                 fact = ctx.seal(guide.claim(ctx, claim))
                 theorem = certificate.check(fact.theorem(), claim.statement)

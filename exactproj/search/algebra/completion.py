@@ -117,10 +117,11 @@ class Completion(Rewriter):
             flipped = self.alphabet.transposed(rule.terms)
             self.add(Equation(flipped, rule.cols, rule.rows, rule.once(), inference.transposed))
         for other in list(self.rules):
-            if word and other.lead[0] and any(self.trace_rule(char) for char in other.lead[0]):
+            its_scalars, its_word = other.lead
+            if word and its_scalars and any(map(self.trace_rule, its_scalars)):
                 self.retire(other)
                 self.add(other)
-            else:
+            elif word[:1] in its_word or its_word[:1] in word:
                 self._overlap(rule, other)
         if any(char in self.alphabet.starts for char in word[1:]):
             for closer in islice(self._closers(rule.cols), MOST_CLOSERS):

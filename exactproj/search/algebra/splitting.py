@@ -37,6 +37,8 @@ class Splitter:
         self._edges: dict[Poly, list[Poly]] = {}
         self._selectors: dict[Poly, list[Poly]] = {}
         self._grids: dict[Node, Grid] = {}
+        self._words: dict[Word, Grid] = {}
+        self._cuttings: dict[Poly, list[Part]] = {}
         self._partitions: dict[Poly, Theorem] = {}
 
     def notice(self, items: Iterable[Poly | Node]) -> bool:
@@ -91,16 +93,22 @@ class Splitter:
     def _word(self, word: Word, order: Poly) -> Grid:
         if not word:
             return {(i, i): {UNIT: 1} for i in range(len(self.selectors(order)))}
-        result = self._atom(word[0])
-        for letter in word[1:]:
-            following: Grid = {}
-            for (j, k), right in self._atom(letter).items():
-                for (i, middle), left in result.items():
-                    if middle == j:
-                        entry = following.setdefault((i, k), {})
-                        for (s, w), c in left.items():
-                            self.alphabet.add_product(entry, c, s, w, right, "")
-            result = following
+        if len(word) == 1:
+            return self._atom(word[0])
+        if word not in self._words:
+            half = len(word) // 2
+            first, second = self._word(word[:half], order), self._word(word[half:], order)
+            self._words[word] = self._times(first, second)
+        return self._words[word]
+
+    def _times(self, first: Grid, second: Grid) -> Grid:
+        result: Grid = {}
+        for (j, k), right in second.items():
+            for (i, middle), left in first.items():
+                if middle == j:
+                    entry = result.setdefault((i, k), {})
+                    for (s, w), c in left.items():
+                        self.alphabet.add_product(entry, c, s, w, right, "")
         return result
 
     def _atom(self, atom: Node) -> Grid:
@@ -140,6 +148,11 @@ class Splitter:
 
     def cutting(self, matrix: Poly) -> list[Part]:
         """Multiples of partitions that sum to `matrix` less its blocks, set in their places."""
+        if matrix not in self._cuttings:
+            self._cuttings[matrix] = self._cut(matrix)
+        return self._cuttings[matrix].copy()
+
+    def _cut(self, matrix: Poly) -> list[Part]:
         parts: list[Part] = []
         for (scalars, word), c in matrix.terms.items():
             done = number(c)

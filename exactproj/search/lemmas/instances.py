@@ -120,7 +120,7 @@ class Instances:
 
     def _atom(self, matcher: Matcher, pattern: Node, values: Values) -> Matches:
         if pattern.kind == "tr":
-            for value, matrix in self.ctx.shared.traced.items():
+            for value, matrix in self.ctx.shared.writing.traced.items():
                 if len(value.terms) > 1 and all(atom in self.ctx.atoms for atom in value.atoms()):
                     yield from islice(matcher.written_trace(pattern, matrix, values), 4)
         for atom in self.atoms:

@@ -23,7 +23,7 @@ from exactproj.kernel.terms import (
 from exactproj.search.algebra.splitting import Splitter
 from exactproj.search.budget import check_clock
 from exactproj.search.context import Context
-from exactproj.search.factoring import common_scalar, factorings, is_selector, spelled
+from exactproj.search.factoring import common_scalar, is_selector, spelled
 
 Values = dict[Symbol, Value]
 Matches = Iterator[Values]
@@ -147,7 +147,7 @@ class Matcher:
             return  # the known terms are not in the target
         elif len(unsettled) == 1:
             yield from self._term(unsettled[0], rest, values)
-        elif len(rest.terms) <= MOST_TERMS or rest in self.ctx.shared.addends:
+        elif len(rest.terms) <= MOST_TERMS or rest in self.ctx.shared.writing.addends:
             first = min(
                 unsettled,
                 key=lambda term: (all(_is_plain(a) for a in term.atoms()), len(term.atoms())),
@@ -160,7 +160,7 @@ class Matcher:
                         yield from self._sum(pattern - first, target - filled, found)
 
     def _pieces(self, matrix: Poly) -> list[Poly]:
-        parts = [*self.ctx.shared.addends.get(matrix, ())]
+        parts = [*self.ctx.shared.writing.addends.get(matrix, ())]
         parts += [Poly({m: c}, *matrix.shape) for m, c in islice(matrix.terms.items(), MOST_TERMS)]
         return [
             p for p in dict.fromkeys(parts + [matrix - p for p in parts]) if p.terms and p != matrix
@@ -191,7 +191,7 @@ class Matcher:
                 yield lone(atoms[k]), spelled(atoms[:k] + atoms[k + 1 :], ONE).scaled(c) * rest
         if sole_atom(common) is None:
             yield common, rest
-        for left, right in self.ctx.shared.factors.get(target, ()):
+        for left, right in self.ctx.shared.writing.factors.get(target, ()):
             yield from ((a, b) for a, b in ((left, right), (right, left)) if a.is_scalar)
 
     def _word(self, word: Word, target: Poly, values: Values) -> Matches:
@@ -200,7 +200,7 @@ class Matcher:
         elif not word:
             yield from [values] * (target.constant() == 1)
         else:
-            for left, right in factorings(self.ctx.shared, target):
+            for left, right in self.ctx.shared.writing.factorings(target):
                 if left.cols == right.rows:
                     yield from self._runs(word, [left, right], values)
 
@@ -235,8 +235,8 @@ class Matcher:
             and pattern.args[0] not in values
         ):
             yield from self._bind(pattern, target, values)
-        elif pattern.kind == "tr" and other is None and target in self.ctx.shared.traced:
-            yield from self.written_trace(pattern, self.ctx.shared.traced[target], values)
+        elif pattern.kind == "tr" and other is None and target in self.ctx.shared.writing.traced:
+            yield from self.written_trace(pattern, self.ctx.shared.writing.traced[target], values)
         elif other is None or other.kind != pattern.kind:
             return
         elif pattern.kind == "tr":

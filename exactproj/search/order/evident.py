@@ -8,7 +8,7 @@ from exactproj.kernel.formulas import psd
 from exactproj.kernel.terms import ONE, Node, Poly, Word, identity, lone, product, total
 from exactproj.search.algebra.alphabet import rational
 from exactproj.search.context import Context
-from exactproj.search.factoring import factorings, spelled
+from exactproj.search.factoring import spelled
 from exactproj.search.facts import Fact, psd_as
 from exactproj.search.order import signs
 from exactproj.search.order.simplex import in_cone
@@ -49,7 +49,7 @@ def evident_squares(ctx: Context, matrix: Poly, depth: int = DEEPEST) -> Sum | N
 
 def as_written(ctx: Context) -> Iterator[Square]:
     """The products W'GW that the author wrote, where G is known to be psd."""
-    for g, w in list(ctx.shared.squares)[-MOST_WRITTEN:]:
+    for g, w in list(ctx.shared.writing.squares)[-MOST_WRITTEN:]:
         if all(atom in ctx.atoms or atom.kind in ("columns", "T") for atom in w.atoms()):
             if g.constant() == 1:
                 yield Square(w)
@@ -83,13 +83,13 @@ def _signs(ctx: Context, scalars: Word) -> tuple[Fact, ...] | None:
 
 def _from_parts(ctx: Context, matrix: Poly, depth: int) -> Sum | None:
     """X'MX from M, a M from M, and a written sum from its two sides."""
-    for left, right in factorings(ctx.shared, matrix):
+    for left, right in ctx.shared.writing.factorings(matrix):
         if left.is_scalar != right.is_scalar:
             scalar, inner = (left, right) if left.is_scalar else (right, left)
             if (squares := evident_squares(ctx, inner, depth)) and (h := ctx.side(psd(scalar), 1)):
                 return [(c, replace(square, h=(*square.h, h))) for c, square in squares]
         elif right.constant() is None and len(right.terms) <= len(left.terms) + 2:
-            for outer, inner in factorings(ctx.shared, left):
+            for outer, inner in ctx.shared.writing.factorings(left):
                 mirrored = (
                     outer.shape == right.T.shape
                     and not inner.is_scalar
@@ -97,7 +97,7 @@ def _from_parts(ctx: Context, matrix: Poly, depth: int) -> Sum | None:
                 )
                 if mirrored and (squares := evident_squares(ctx, inner, depth)):
                     return [(c, square.applied(right)) for c, square in squares]
-    for part in ctx.shared.addends.get(matrix, ())[:1]:
+    for part in ctx.shared.writing.addends.get(matrix, ())[:1]:
         first = evident_squares(ctx, part, depth)
         if first and (second := evident_squares(ctx, matrix - part, depth)):
             return [*first, *second]

@@ -20,7 +20,7 @@ from exactproj.kernel.functions import beside, blocks, det, pinv, selectors
 from exactproj.kernel.terms import ONE, UNIT, Poly, identity, total, zeros
 from exactproj.search.budget import check_clock
 from exactproj.search.context import HARDEST, Context
-from exactproj.search.factoring import factorings, spelled
+from exactproj.search.factoring import spelled
 from exactproj.search.facts import Fact, combined, congruent, conjuncts, given, infer, trivial
 from exactproj.search.lemmas.citing import cite
 from exactproj.search.order import signs
@@ -168,7 +168,7 @@ class Walk:
                 ):
                     yield self._product(a, b)
         orders = {matrix.rows for matrix in self.bases}
-        for whole, pairs in list(self.ctx.shared.factors.items()):
+        for whole, pairs in list(self.ctx.shared.writing.factors.items()):
             if whole.rows in orders and all(
                 a in self.ctx.atoms for a in whole.atoms() if a.kind == "var"
             ):
@@ -202,7 +202,7 @@ class Walk:
             if scale != ONE and (law := cite(self.ctx, "det-scalar", a=scale, n=matrix.rows)):
                 yield Move([law], [matrix], [det(matrix) - law.matrix])
             return
-        for left, right in factorings(self.ctx.shared, matrix):
+        for left, right in self.ctx.shared.writing.factorings(matrix):
             left, right = (f * unit if f.is_scalar else f for f in (left, right))
             if left.shape == right.shape == matrix.shape:
                 yield self._product(left, right)
@@ -284,7 +284,7 @@ class Walk:
         rest = matrix - identity(matrix.rows)
         if UNIT in rest.terms:
             return
-        for u, v in factorings(self.ctx.shared, rest) + _low_rank(rest):
+        for u, v in self.ctx.shared.writing.factorings(rest) + _low_rank(rest):
             if u.shape == v.shape[::-1] and (law := cite(self.ctx, "det-sylvester", U=u, V=v)):
                 yield Move([law], [matrix], [identity(u.cols) + v * u])
 

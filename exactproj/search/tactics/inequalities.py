@@ -124,7 +124,7 @@ def by_common_factor(ctx: Context, goal: Formula, level: int) -> Fact | None:
     if goal.kind != "psd":
         return None
     middles: dict[Poly, list[Poly]] = {}
-    for g, w in ctx.shared.squares:
+    for g, w in ctx.shared.writing.squares:
         if w.cols == goal.args[0].rows and g.shape == (w.rows, w.rows) and w.constant() is None:
             middles.setdefault(w, [identity(w.rows)]).append(g)
     h, rest = common_scalar(goal.args[0])
