@@ -8,6 +8,7 @@ from time import monotonic
 from exactproj.campaign import laws
 from exactproj.campaign.cases import Case, Fault
 from exactproj.campaign.mutations import mutated
+from exactproj.checking.alarm import GRACE_SECONDS, Overdue, alarm
 from exactproj.kernel.rules import Theorem
 from exactproj.kernel.syntax import Statement
 from exactproj.language import Claim, Document, parse, read, show
@@ -26,8 +27,14 @@ def _shipped() -> list[Claim]:
 
 
 def proof(claim: Claim) -> Theorem | None:
+    """Under a deadline and an alarm, as in `check`."""
+    document = Document(claim.file, (claim,))
     try:
-        return _prover().prove(claim, Document(claim.file, (claim,)), _SECONDS, effort=0).theorem
+        with alarm(_SECONDS + GRACE_SECONDS):
+            return _prover().prove(claim, document, _SECONDS, effort=0).theorem
+    except Overdue:
+        _prover.cache_clear()
+        return None
     except Unproved:
         return None
 

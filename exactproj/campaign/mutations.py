@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from random import Random
 
+from exactproj.checking.alarm import GRACE_SECONDS, Overdue, alarm
 from exactproj.checking.edits import edited
 from exactproj.kernel import meaning
 from exactproj.kernel.syntax import Connective, Formula, Quantified, Relation, Statement
@@ -26,10 +27,11 @@ def mutated(statement: Statement, random: Random) -> Statement:
     slips = list(islice(edited(conclusion), _MOST_CANDIDATES)) if luck < 0.75 else []
     slips = slips or list(_logical_slips(conclusion))
     random.shuffle(slips)
-    for slip in slips[:_MOST_TRIES]:
-        with suppress(Rejected):  # Its shapes may not fit.
-            meaning.formula(slip)
-            return replace(statement, conclusion=slip)
+    with suppress(Overdue), alarm(GRACE_SECONDS):  # A short claim can have a vast expansion.
+        for slip in slips[:_MOST_TRIES]:
+            with suppress(Rejected):  # Its shapes may not fit.
+                meaning.formula(slip)
+                return replace(statement, conclusion=slip)
     return replace(statement, conclusion=Connective("not", (conclusion,)))
 
 

@@ -5,12 +5,13 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
 
-from exactproj import numerics
+import exactproj
 from exactproj.campaign.cases import Case, Fault
 from exactproj.campaign.planting import Planter
 from exactproj.errors import NotCertified
 from exactproj.exact.rationals import as_fraction
 
+OPERATIONS = ("eigh", "svd", "pca", "regress", "cca", "lda", "angles")
 _DIGITS = (1, 2, 5, 10, 15, 16, 17, 30, 30, 30, 50, 100)
 
 
@@ -18,12 +19,12 @@ def examine(case: Case) -> str:
     random = case.random()
     digits = random.choice(_DIGITS)
     planter = Planter(random, digits)
-    kinds = planter.eigh, planter.eigh, planter.svd, planter.pca, planter.regress, planter.cca
-    operation, matrices, options, scalars, vectors = random.choice(kinds)()
+    kind = random.choice(("eigh", *OPERATIONS))
+    operation, matrices, options, scalars, vectors = getattr(planter, kind)()
     inputs = [_as_input(matrix) for matrix in matrices]
     case.subject = f"{operation}(*{inputs}, digits={digits}, **{options})"
     try:
-        got = getattr(numerics, operation)(*inputs, digits=digits, **options).to_json()
+        got = getattr(exactproj, operation)(*inputs, digits=digits, **options).to_json()
     except NotCertified:
         return f"{operation} refused"
     for name, values in scalars.items():

@@ -1,10 +1,12 @@
 """Numerical problems that are built from their answers, with the hard cases made likely."""
 
 from collections.abc import Sequence
-from math import isqrt
+from math import isqrt, prod
+from operator import add
 from random import Random
 from typing import Any, NamedTuple
 
+import mpmath
 from flint import fmpq, fmpq_mat
 
 from exactproj.refuter.matrices import block_diagonal, identity, join, pseudoinverse, rational
@@ -25,6 +27,13 @@ class Problem(NamedTuple):
 def _root(x: fmpq) -> fmpq:
     p, q = int(x.p), int(x.q)
     return fmpq(isqrt(p * q << 2 * _ROOT_BITS), q << _ROOT_BITS)
+
+
+def _angle(cosine: fmpq, sine: fmpq) -> fmpq:
+    """By mpmath, which shares nothing with the certifier's arc tangent."""
+    with mpmath.workprec(_ROOT_BITS):
+        angle = mpmath.atan2(*(mpmath.mpf(int(x.p)) / int(x.q) for x in (sine, cosine)))
+    return int(angle.man) * fmpq(2) ** int(angle.exp)
 
 
 def _diagonal(values: Sequence[fmpq], rows: int, cols: int) -> fmpq_mat:
@@ -48,6 +57,21 @@ def _simple_columns(
     return {
         ranked.index(x): v for x, v in zip(values, columns, strict=False) if values.count(x) == 1
     }
+
+
+class _Pair(NamedTuple):
+    first: fmpq_mat  # orthonormal
+    second: fmpq_mat
+    squares: list[fmpq]  # of the cosines, for the first columns of `first`
+
+    @property
+    def ranked(self) -> list[fmpq]:
+        return sorted(self.squares, reverse=True)
+
+    def simple(self, vectors: fmpq_mat) -> dict[int, list[fmpq]]:
+        """The columns that belong to an acute angle that occurs once."""
+        columns = _simple_columns(self.squares, vectors, self.ranked)
+        return {place: column for place, column in columns.items() if self.ranked[place]}
 
 
 class Planter:
@@ -187,14 +211,51 @@ class Planter:
             scalars["r_squared"] = [1 - noise * noise / spread]
         return Problem("regress", [rational(join([y, x]))], {"y": 0}, scalars, {})
 
-    def cca(self) -> Problem:
+    def _pair(self) -> _Pair:
+        """Two centred spans, where the ith column of one leans from the ith of the other."""
         q, p = sorted(self.random.choices((1, 2, 2, 3, 4), k=2))
         basis, along = self.centred_basis(p + q), self.values(q)
         across = [s if s or c else fmpq(1) for c, s in zip(along, self.values(q), strict=True)]
-        y = _columns(basis, 0, q) * _diagonal(along, q, q)
-        y += _columns(basis, p, p + q) * _diagonal(across, q, q)
-        data = rational(join([_columns(basis, 0, p) * self.regular(p), y * self.regular(q)]))
-        cosines = [_root(c * c / (c * c + s * s)) for c, s in zip(along, across, strict=True)]
-        sets = self.random.sample([list(range(p)), list(range(p, p + q))], 2)
-        scalars = {"correlations": sorted(cosines, reverse=True)}
-        return Problem("cca", [self.shifted(data)], dict(zip("xy", sets, strict=True)), scalars, {})
+        second = _columns(basis, 0, q) * _diagonal(along, q, q)
+        second += _columns(basis, p, p + q) * _diagonal(across, q, q)
+        squares = [c * c / (c * c + s * s) for c, s in zip(along, across, strict=True)]
+        return _Pair(_columns(basis, 0, p), second * self.regular(q), squares)
+
+    def cca(self) -> Problem:
+        pair = self._pair()
+        p, q, rows = pair.first.ncols(), pair.second.ncols(), pair.first.nrows()
+        mixing = self.regular(p)
+        data = rational(join([pair.first * mixing, pair.second]))
+        names = self.random.choice(("xy", "yx"))
+        sets = {names[0]: list(range(p)), names[1]: list(range(p, p + q))}
+        scalars = {"correlations": [_root(square) for square in pair.ranked]}
+        vectors = {f"{names[0]}_weights": pair.simple(mixing.inv() * _root(fmpq(rows - 1)))}
+        return Problem("cca", [self.shifted(data)], sets, scalars, vectors)
+
+    def angles(self) -> Problem:
+        pair = self._pair()
+        first = pair.first * self.regular(pair.first.ncols())
+        if self.random.random() < 0.3:
+            first = rational(join([first, _columns(first, 0, 1) * 3]))
+        cosines, sines = [_root(x) for x in pair.ranked], [_root(1 - x) for x in pair.ranked]
+        scalars = {"angles": list(map(_angle, cosines, sines)), "cosines": cosines, "sines": sines}
+        name, step = self.random.choice((("a_basis", 1), ("b_basis", -1)))
+        spans = [first, pair.second][::step]
+        return Problem("angles", spans, {}, scalars, {name: pair.simple(pair.first)})
+
+    def lda(self) -> Problem:
+        """Each group lies at ±1 along each axis from its mean, so its scatter is 2 I."""
+        width = self.random.choice((1, 2, 2, 3, 4))
+        spreads = self.values(width)
+        means = (self.centred_basis(width) * _diagonal(spreads, width, width)).tolist()
+        steps = identity(width).tolist() + (-identity(width)).tolist()
+        points = fmpq_mat([list(map(add, mean, step)) for mean in means for step in steps])
+        labels = fmpq_mat([[group] for group in range(len(means)) for _ in steps])
+        data = rational(join([labels, self.shifted(points * self.regular(width))]))
+        roots = sorted((width * x * x / len(means) for x in spreads), reverse=True)
+        scalars = {
+            "eigenvalues": roots,
+            "wilks": [1 / prod((1 + x for x in roots), start=fmpq(1))],
+            "pillai": [sum((x / (1 + x) for x in roots), fmpq(0))],
+        }
+        return Problem("lda", [data], {"group": 0}, scalars, {})

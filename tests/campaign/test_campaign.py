@@ -7,12 +7,14 @@ from random import Random
 import pytest
 
 from exactproj.campaign import claims, run_campaign
-from exactproj.campaign.numbers import is_rounded
+from exactproj.campaign.mutations import mutated
+from exactproj.campaign.numbers import OPERATIONS, is_rounded
 from exactproj.campaign.parsers import FORMATS
 from exactproj.certifier import Precision
 from exactproj.cli import main
 from exactproj.kernel import certificate, meaning
 from exactproj.kernel.formulas import psd
+from exactproj.kernel.syntax import Connective
 from exactproj.parallel import InProcess
 from exactproj.readers import table
 
@@ -26,7 +28,7 @@ def tally(part, count):
     [
         ("claims", 120, {"proved", "refuted"}),
         ("certificates", 400, {"rejected by a rule", "malformed"}),
-        ("numbers", 100, {f"{name} right" for name in ("eigh", "svd", "pca", "regress", "cca")}),
+        ("numbers", 100, {f"{name} right" for name in OPERATIONS}),
         ("parsers", 500, {f"{kind.name} {end}" for kind in FORMATS for end in ("read", "refused")}),
     ],
 )
@@ -35,6 +37,14 @@ def test_nothing_is_found(part, count, expected):
     assert not found.faults
     assert found.outcomes.total() == count
     assert expected <= found.outcomes.keys()
+
+
+def test_a_claim_with_a_vast_expansion_is_given_up():
+    name = "afriat-35-two-subsets--printed"
+    (claim,) = (claim for claim in claims._shipped() if claim.name == name)
+    assert claims.proof(claim) is None
+    slipped = mutated(claim.statement, Random(0))
+    assert slipped.conclusion == Connective("not", (claim.statement.conclusion,))
 
 
 def test_a_misread_relation_is_found(monkeypatch):
