@@ -192,11 +192,13 @@ def number(value: Rational) -> Poly:
     return ONE.scaled(value.numerator if value.denominator == 1 else value)
 
 
+@lru_cache(maxsize=4096)
 def zeros(rows: Poly, cols: Poly) -> Poly:
     require(is_size(rows) and is_size(cols), "a size is not a positive integer")
     return Poly({}, rows, cols)
 
 
+@lru_cache(maxsize=4096)
 def identity(order: Poly) -> Poly:
     return Poly({UNIT: 1}, *zeros(order, order).shape)
 
@@ -222,6 +224,7 @@ def is_size(value: Poly) -> bool:
     return bool(value.terms) and is_natural(value)
 
 
+@lru_cache(maxsize=4096)
 def columns(order: Poly, offset: Poly, width: Poly) -> Poly:
     """`width` columns of the identity, after the first `offset`. Blocks are built from these."""
     fits = is_size(width) and is_natural(offset) and is_natural(order - offset - width)

@@ -15,17 +15,17 @@ from itertools import islice, product
 from typing import TypeVar
 
 from exactproj.kernel import axioms
-from exactproj.kernel.formulas import Formula, invertible, negation, zero
+from exactproj.kernel.formulas import Formula, invertible
 from exactproj.kernel.functions import beside, blocks, det, pinv, selectors
-from exactproj.kernel.terms import ONE, UNIT, Poly, identity, total, zeros
+from exactproj.kernel.terms import ONE, UNIT, Poly, identity, lone, total, zeros
 from exactproj.search.budget import check_clock
 from exactproj.search.context import HARDEST, Context
 from exactproj.search.factoring import spelled
-from exactproj.search.facts import Fact, combined, congruent, conjuncts, given, infer, trivial
+from exactproj.search.facts import Fact, combined, congruent, conjuncts, given
 from exactproj.search.lemmas.citing import cite
 from exactproj.search.order import signs
 from exactproj.search.tactics.equations import WORK
-from exactproj.search.tactics.functions import is_written_out
+from exactproj.search.tactics.functions import det_of_identity, is_written_out
 
 T = TypeVar("T")
 VISITS = (0, 40, 150, 400, 1000, 2500)
@@ -51,8 +51,6 @@ def relate_determinants(ctx: Context, goal: Formula, level: int) -> Fact | None:
     ):
         return None
     for matrix in bases:
-        if matrix.constant() == 1:
-            ctx.add(det_of_identity(matrix.rows))
         when_nonzero, when_invertible = conjuncts(axioms.det_nonzero(matrix))
         inverted = any(atom in ctx.atoms for atom in pinv(matrix).atoms())
         if inverted or (
@@ -84,19 +82,6 @@ def _size(matrix: Poly) -> int:
     return sum(letter.kind not in ("columns",) for letter in matrix.atoms())
 
 
-def det_of_identity(order: Poly) -> Fact:
-    """It is its own square, and is not zero."""
-    unit = identity(order)
-
-    def build() -> Fact:
-        law = axioms.det_nonzero(unit)
-        regular = signs.reciprocal(infer(negation(zero(det(unit))), law, trivial(unit)))
-        square = given(axioms.det_product(unit, unit))
-        return combined((-pinv(det(unit)), square, ONE), (ONE - det(unit), regular, ONE))
-
-    return Fact(zero(det(unit) - ONE), lambda: build().theorem())
-
-
 class Walk:
     def __init__(self, ctx: Context, bases: list[Poly], level: int) -> None:
         self.ctx, self.ideal, self.level = ctx, ctx.ideal(), level
@@ -111,6 +96,13 @@ class Walk:
             and self.ideal.vanishes(pinv(m) * m - identity(m.cols))
             and m.rows == m.cols
             for pair in ((m, pinv(m)), (pinv(m), m))
+        ]
+        self.inverses += [
+            pair
+            for atom in ctx.atoms_of("var")
+            if atom.rows == atom.cols is not ONE
+            and self.ideal.vanishes((q := lone(atom)).T * q - identity(q.cols))
+            for pair in ((q, q.T), (q.T, q))
         ]
         for matrix in bases:
             self._meet(matrix, 0)
@@ -155,8 +147,10 @@ class Walk:
             )
         if row:
             self.rows[top] = row, sources
-            if not self.ranks[top][0] and len(sources) <= 40:
-                yield list(sources)
+        # Where x² = y² is known, the exponents say nothing new of x = y, but the signs do.
+        takes_a_root = not row and any(c.denominator > 1 for c in sources.values())
+        if (takes_a_root or (row and not self.ranks[top][0])) and len(sources) <= 40:
+            yield list(sources)
 
     def _seeds(self) -> Iterator[Move]:
         """Products of the determinants in sight, and equations between two square products."""

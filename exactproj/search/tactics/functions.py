@@ -8,7 +8,7 @@ from math import gcd, lcm
 from exactproj.kernel import axioms
 from exactproj.kernel.binders import TERMS
 from exactproj.kernel.formulas import FALSE, Formula, negation, psd, zero
-from exactproj.kernel.functions import pinv, selectors
+from exactproj.kernel.functions import det, pinv, selectors
 from exactproj.kernel.terms import ONE, Node, Poly, identity, lone, number
 from exactproj.search.context import HARDEST, Context
 from exactproj.search.facts import (
@@ -21,6 +21,7 @@ from exactproj.search.facts import (
     infer,
     psd_as,
     transposed,
+    trivial,
 )
 from exactproj.search.lemmas.citing import cite
 from exactproj.search.order import signs
@@ -52,8 +53,23 @@ def _definitions(ctx: Context, atom: Node) -> Iterator[Fact]:
         yield from _angle(ctx, atom.args[0])
     elif atom.kind == "stack" and atom.args[2] == ONE:
         yield from filter(None, [cite(ctx, "ones-product", n=atom.rows)])
+    elif atom.kind == "det" and atom.args[0].constant() == 1:
+        yield det_of_identity(atom.args[0].rows)
     elif atom.kind == "det" and is_written_out(ctx, atom.args[0]):
         yield given(axioms.det_expansion(atom.args[0]))
+
+
+def det_of_identity(order: Poly) -> Fact:
+    """It is its own square, and is not zero."""
+    unit = identity(order)
+
+    def build() -> Fact:
+        law = axioms.det_nonzero(unit)
+        regular = signs.reciprocal(infer(negation(zero(det(unit))), law, trivial(unit)))
+        square = given(axioms.det_product(unit, unit))
+        return combined((-pinv(det(unit)), square, ONE), (ONE - det(unit), regular, ONE))
+
+    return Fact(zero(det(unit) - ONE), lambda: build().theorem())
 
 
 def is_written_out(ctx: Context, matrix: Poly) -> bool:

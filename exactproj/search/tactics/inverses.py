@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import permutations
 
 from exactproj.kernel import axioms
 from exactproj.kernel.binders import Value
@@ -9,6 +10,7 @@ from exactproj.kernel.formulas import Formula, zero
 from exactproj.kernel.functions import pinv, variable
 from exactproj.kernel.terms import ONE, Poly, Symbol, identity, lone, number
 from exactproj.search.context import Context
+from exactproj.search.factoring import spelled
 from exactproj.search.facts import (
     Fact,
     assumed,
@@ -17,16 +19,18 @@ from exactproj.search.facts import (
     conjuncts,
     detach,
     generalised,
+    infer,
     specialised,
     traced,
     transposed,
 )
 from exactproj.search.lemmas.citing import cite
+from exactproj.search.lemmas.matching import sole_atom
 from exactproj.search.order.evident import evident_squares, value_of
 from exactproj.search.order.sos import ENTRIES, sum_of_squares
 from exactproj.search.order.square import Square, Sum, all_vanish
 from exactproj.search.tactics.equations import complete_briefly
-from exactproj.search.tactics.functions import define_functions, signs_of_atoms
+from exactproj.search.tactics.functions import define_functions, inverse_facts, signs_of_atoms
 
 
 def null_spaces(ctx: Context, goal: Formula, level: int) -> None:
@@ -79,11 +83,51 @@ def one_sided_inverses(ctx: Context, goal: Formula, level: int) -> None:
                     ctx.add(law, guess=True)
 
 
+def factors_of_invertibles(ctx: Context, goal: Formula, level: int) -> None:
+    """If U X = V and G V = I, then G U is the inverse of X: as for X'J X = J."""
+    for fact in [f for f in ctx.equations if f.formula not in ctx.routine]:
+        shape, terms = fact.matrix.shape, fact.matrix.terms
+        if len(terms) != 2 or shape[0] != shape[1]:
+            continue
+        for ((scalars, word), c), (other, d) in permutations(terms.items()):
+            if scalars or len(word) < 2 or not other[1] or word[-1].rows != shape[0]:
+                continue
+            v, u = Poly({other: -Fraction(d) / c}, *shape), spelled(word[:-1], shape[0])
+            for g in (v.T, pinv(v)) if inverse_facts(ctx, v) else (v.T,):
+                if ctx.vanishes(g * v - identity(v.rows)) and (
+                    law := cite(ctx, "square-inverse", A=g * u, B=lone(word[-1]))
+                ):
+                    ctx.add(law, guess=True)
+
+
+def by_invertibility(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    """det M != 0, if M N = 0 forces N = 0."""
+    atom = goal.kind == "not" and goal.args[0].kind == "zero" and sole_atom(goal.args[0].args[0])
+    if not atom or atom.kind != "det" or not ctx.first_time("injective", atom, len(ctx.stated)):
+        return None
+    m = atom.args[0]
+    left = _injective(ctx, m, 1)
+    right = left and _other_side(ctx, m, left)
+    return left and right and infer(goal, axioms.det_nonzero(m), left, right)
+
+
+def _other_side(ctx: Context, m: Poly, left: Fact) -> Fact | None:
+    """From M⁺M = I to MM⁺ = I, for a square M."""
+    law = cite(ctx, "square-inverse", A=pinv(m), B=m)
+    return law and detach(law, left)
+
+
 def by_null_matrix(ctx: Context, goal: Formula, level: int) -> Fact | None:
     """M⁺M = I, if M N = 0 forces N = 0. A plain N keeps the pseudo-inverse out of the search."""
     if goal.kind != "zero" or not level or goal.args[0].rows != goal.args[0].cols:
         return None
     gap: Poly = goal.args[0]
+    for atom in dict.fromkeys(a for a in gap.atoms() if a.kind == "pinv"):
+        m, unit = atom.args[0], identity(gap.rows)
+        is_other_side = m.shape == gap.shape and gap == m * pinv(m) - unit
+        left = is_other_side and ctx.known.get(zero(pinv(m) * m - unit))
+        if left and (fact := _other_side(ctx, m, left)):
+            return fact
     for atom in dict.fromkeys(a for a in gap.atoms() if a.kind == "pinv" and a not in ctx.atoms):
         for form, m in ((gap, atom.args[0]), (gap.T, atom.args[0].T)):
             if m.cols == gap.rows and form == pinv(m) * m - identity(m.cols) and not m.is_scalar:
@@ -116,6 +160,10 @@ def _injective(ctx: Context, m: Poly, level: int) -> Fact | None:
         if parts and (equation := _traced_form(inner, m, null, parts)):
             for fact in all_vanish(parts, equation):
                 inner.add(fact)
+        for g in [f for f in inner.psds if f.matrix.rows == m.cols and len(f.matrix.terms) > 1]:
+            square = Square(null, g, traced=True)
+            if vanishing := inner.vanishes(square.value):
+                inner.add(square.vanishing(vanishing))
         return inner.show(goal, level)
 
     if (general := ctx.supposing(zero(m * null), prove)) is None:

@@ -99,6 +99,7 @@ def _by_ranges(ctx: Context, matrices: list[Poly]) -> Iterator[Fact | None]:
 
 def _by_inner_inverses(ctx: Context, matrices: list[Poly]) -> Iterator[Fact | None]:
     letters = [lone(atom) for atom in ctx.atoms_of("var", "pinv") if ctx.atoms[atom] < 2]
+    letters += (a.args[0] for a in ctx.atoms_of("pinv") if not ctx.atoms[a] and a.rows == a.cols)
     for a in matrices:
         for g in [identity(a.cols), *letters] if len(a.terms) < 8 else ():
             if g.shape == a.shape[::-1] and g != pinv(a) and (c := _ratio(ctx, a, a * g * a)):
