@@ -85,6 +85,8 @@ class Derivation:
             return [] if rule in TACIT or rule not in LAWS else [(LAWS[rule],)]
         if rule == "discharge":
             return self._implication(theorem, block)
+        if rule == "instantiate" and parts[0].rule == "discharge" and parts[0] not in self.lemmas:
+            return self._special_case(theorem, block)
         if existence := shapes.chosen(theorem):
             return self._choice(theorem, existence, block)
         if instance := shapes.witnessed(theorem):
@@ -238,6 +240,13 @@ class Derivation:
         detail = [opening, *inner.lines]
         block.lines.append(Line(label, (block.notation.formula(says),), reason, detail=detail))
         return self.tell(theorem.formula, theorem, [(Reference(label),)])
+
+    def _special_case(self, theorem: Theorem, block: Block) -> Grounds:
+        """Search proved more than was asked, with letters in the place of some matrices."""
+        general, *values = theorem.args
+        grounds = by(self.grounds(general, block))
+        settings = [(f"{name.name} = ", block.notation.expr(value.body)) for name, value in values]
+        return self.add(theorem, block, (*grounds, ", with ", *joined(settings, " and ")))
 
     def _choice(self, theorem: Theorem, existence: Theorem, block: Block) -> Grounds:
         grounds = self.grounds(existence, block)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from exactproj.kernel import axioms, certificate, meaning
@@ -13,8 +14,8 @@ from exactproj.kernel.rules import Theorem
 from exactproj.kernel.syntax import Statement
 from exactproj.kernel.terms import Rejected, Symbol
 from exactproj.language.document import Claim, Document, Step
-from exactproj.search import strategy
-from exactproj.search.budget import OutOfTime, clock_stopped, time_limit
+from exactproj.search import generalising, strategy
+from exactproj.search.budget import OutOfTime, check_clock, clock_stopped, time_limit
 from exactproj.search.context import HARDEST, Context, Shared
 from exactproj.search.dump import ancestry
 from exactproj.search.guided import Guide, Stuck
@@ -79,14 +80,25 @@ class Prover:
             axiom = _citable_axioms().get(name)
             return Schema.of_theorem(name, axiom.formula, lambda: axiom) if axiom else None
 
-        ctx = Context(Shared(strategy.show, lemmas, find))
+        def follow(claim: Claim, guide: Guide) -> Theorem:
+            ctx = Context(Shared(strategy.show, lemmas, find))
+            ctx.shared.unread += *claim.statement.hypotheses, claim.statement.conclusion
+            ctx.splitter.notice([meaning.statement(claim.statement)])
+            return ctx.seal(guide.claim(ctx, claim)).theorem()
+
+        def attempt(statement: Statement, level: int) -> Theorem | None:
+            with suppress(Stuck):
+                return follow(replace(claim, statement=statement), Guide(level))
+            check_clock()
+            return None
+
         guide = Guide(HARDEST if claim.steps else LEVELS[effort])
         try:
             with time_limit(seconds):
-                ctx.shared.unread += *claim.statement.hypotheses, claim.statement.conclusion
-                ctx.splitter.notice([meaning.statement(claim.statement)])
-                fact = ctx.seal(guide.claim(ctx, claim))
-                theorem = certificate.check(fact.theorem(), claim.statement)
+                shortcut = None
+                if not claim.steps and guide.level > generalising.LEVEL:
+                    shortcut = generalising.by_generalising(claim.statement, attempt)
+                theorem = certificate.check(shortcut or follow(claim, guide), claim.statement)
                 steps = tuple((step, proved.theorem()) for step, proved in guide.proved)
         except Stuck as stuck:
             left = what_is_left(stuck.ctx, stuck.goal)

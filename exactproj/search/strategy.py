@@ -143,6 +143,7 @@ DIRECT = (
     Stage(inequalities.by_numerator, 1, learns=False),
     Stage(inequalities.by_squaring, 1),
     Stage(inverses.by_invertibility, 2),
+    Stage(inequalities.by_strict_squares, 2),
     Stage(cases.by_denial, 1),
     Stage(cases.by_induction, 2),
     Stage(cases.by_entries, 2),

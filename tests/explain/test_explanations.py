@@ -206,3 +206,15 @@ def test_the_latex_compiles_and_comments_stay_text(tmp_path):
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "out.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
     assert done.returncode == 0, done.stdout[-800:]
+
+
+def test_a_letter_that_search_brings_in_is_given_its_value():
+    text = """
+let F : matrix(n, n)
+let P, Q : matrix(n, n) pd
+def M = F P F' + Q
+let H : matrix(m, n)
+let S : matrix(m, m) pd
+claim gain: rank(M H' inv(H M H' + S)) = rank(H)
+"""
+    assert ", with M2 = M" in str(exactproj.prove(text)["gain"])

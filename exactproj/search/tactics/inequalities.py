@@ -163,6 +163,26 @@ def by_squares(ctx: Context, goal: Formula, level: int) -> Fact | None:
     return None
 
 
+def by_strict_squares(ctx: Context, goal: Formula, level: int) -> Fact | None:
+    """a > 0, if a is a sum of squares that cannot all vanish."""
+    if goal.kind != "not" or goal.args[0].kind != "psd" or not subject(goal).is_scalar:
+        return None
+    value = -subject(goal)
+    if not any(atom.kind == "tr" for atom in value.atoms()):
+        return None
+    squares = sum_of_squares(ctx, value, ENTRIES[level], widest=True)
+    if not squares or not (gap := ctx.vanishes(value_of(squares, ONE) - value)):
+        return None
+
+    def refute(inner: Context) -> Fact | None:
+        for fact in all_vanish(squares, combined(gap, assumed(zero(value)))):
+            inner.add(fact)
+        return inner.show(FALSE, 1)
+
+    weak, clash = psd_from(ctx, value, squares), ctx.supposing(zero(value), refute)
+    return weak and clash and signs.strengthened(weak, infer(negation(zero(value)), clash))
+
+
 def _as_squares(ctx: Context, matrix: Poly, level: int) -> Fact | None:
     if fact := ctx.vanishes(matrix):
         return signs.psd_of_zero(fact)
