@@ -7,7 +7,8 @@ Singular gets each problem as a two-sided ideal of the free algebra over the rat
 reduce the goal, but not 1, to zero. A transpose is a letter of its own, each inverse is a letter
 with its two equations, the inverse of a block matrix is given entry by entry, and the inverse of a
 symmetric matrix is declared symmetric. Each problem has the ordering and the least degree bound
-that were fastest in `--tune`. Singular gives no certificate, and does not check shapes.
+that were fastest in `--tune`; one more row has the least bound that serves for all six. Singular
+gives no certificate, and does not check shapes.
 """
 
 import argparse
@@ -175,7 +176,11 @@ def main():
     names = [*PROBLEMS, "all six, without start-up and library loading", "whole process"]
     theirs = best(lambda: singular(PROBLEMS.values()))
     print("| claim | exactproj, ms | Singular, ms | ratio |\n| --- | ---: | ---: | ---: |")
-    for name, a, b in zip(names, best(ours), theirs, strict=True):
+    rows = list(zip(names, mine := best(ours), theirs, strict=True))
+    bound = max(bound for *_, bound in PROBLEMS.values())
+    untuned = best(lambda: singular([(*entry[:2], bound) for entry in PROBLEMS.values()]))
+    rows.insert(-1, (f"the same, with degree bound {bound} for all six", mine[-2], untuned[-2]))
+    for name, a, b in rows:
         print(f"| {name} | {1e3 * a:.1f} | {1e3 * b:.1f} | {b / a:.2f} |")
 
 

@@ -1,6 +1,5 @@
 """Deciding one claim: search and refutation take turns, each trying harder than before."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,7 +41,6 @@ _DOUBTED = (
 )
 _REPAIR_SECONDS = 1.0
 _RECALL_SHARE = 0.15  # of the time that is left, for evaluating an instance from the cache
-_OBJECTS_PER_COLLECTION = 100_000
 _turn = Lock()
 
 
@@ -60,7 +58,6 @@ class Options:
 
 def decide_nth(text: Text, number: int, options: Options) -> Verdict:
     """`decide`, in the form that a worker is sent."""
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)  # Theorems live long: searching them is wasted time.
     return decide(text.document.claims[number], text.document, options)
 
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -22,6 +24,7 @@ T = TypeVar("T")
 Wanted = Callable[[str], bool]
 
 _MOST_JOBS_UNASKED = 4  # for the shipped proofs; more would only repeat each other's lemmas
+_OBJECTS_PER_COLLECTION = 100_000  # Theorems live long: searching them is wasted time.
 _FEW_CLAIMS = 20  # are done before a worker has started
 
 
@@ -83,6 +86,7 @@ def _each(
     from exactproj.checking.decision import Options
 
     require_timeout(arguments.timeout)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     options = Options(
         arguments.timeout, None if arguments.no_cache else default_folder(), **choices
     )
@@ -98,6 +102,11 @@ def _each(
         jobs = 1 if is_small else min(os.cpu_count() or 1, _MOST_JOBS_UNASKED)
     if places:
         with parallel.executor(jobs, arguments.scheduler) as pool:
-            for done, result in enumerate(pool.map(task, *zip(*places, strict=True)), 1):
+            for done, result in enumerate(pool.map(partial(_work, task), places), 1):
                 progress.report("checking", done, len(places))
                 yield result
+
+
+def _work(task: Callable[[Text, int, Options], T], place: tuple[Text, int, Options]) -> T:
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    return task(*place)
