@@ -49,7 +49,7 @@ def _generalised(statement: Statement) -> tuple[Statement, list[Letter]]:
     taken = free_names(*statement.hypotheses, statement.conclusion) | _labels(statement.conclusion)
     for value, count in Counter(_matrices(statement.conclusion)).items():
         check_clock()
-        if count < 2 or value not in _matrices(statement.conclusion):
+        if count < 2 or _is_simple(value) or value not in _matrices(statement.conclusion):
             continue
         variable = Variable(fresh("M", taken), *shape(value))
         parts = free_names(value) - free_names(variable)
@@ -111,6 +111,11 @@ def _matrices(tree: Tree) -> Iterator[Expr]:
     if not isinstance(tree, Fold | Quantified | Variable):
         for part in children(tree):
             yield from _matrices(part)
+
+
+def _is_simple(value: Expr) -> bool:
+    """A letter for k I or I + A would save nothing, and would lose what commutes with it."""
+    return sum(len(word) for _, word in meaning.term(value).terms) < 2
 
 
 def _labels(tree: Tree) -> set[str]:
