@@ -25,6 +25,7 @@ Wanted = Callable[[str], bool]
 
 _MOST_JOBS_UNASKED = 4  # for the shipped proofs; more would only repeat each other's lemmas
 _OBJECTS_PER_COLLECTION = 100_000  # Theorems live long: searching them is wasted time.
+_RUNS_PER_WORKER = 10
 _FEW_CLAIMS = 20  # are done before a worker has started
 
 
@@ -102,7 +103,10 @@ def _each(
         jobs = 1 if is_small else min(os.cpu_count() or 1, _MOST_JOBS_UNASKED)
     if places:
         with parallel.executor(jobs, arguments.scheduler) as pool:
-            for done, result in enumerate(pool.map(partial(_work, task), places), 1):
+            # Neighbours cite each other, so in different workers they would repeat work.
+            run = max(1, len(places) // (_RUNS_PER_WORKER * (jobs or os.cpu_count() or 1)))
+            results = pool.map(partial(_work, task), places, chunksize=run)
+            for done, result in enumerate(results, 1):
                 progress.report("checking", done, len(places))
                 yield result
 
