@@ -11,7 +11,7 @@ from exactproj.campaign.planting import Planter
 from exactproj.errors import NotCertified
 from exactproj.exact.rationals import as_fraction
 
-OPERATIONS = ("eigh", "svd", "pca", "regress", "cca", "lda", "angles")
+_KINDS = ("eigh", "eigh", "svd", "pca", "regress", "cca", "lda", "angles")
 _DIGITS = (1, 2, 5, 10, 15, 16, 17, 30, 30, 30, 50, 100)
 
 
@@ -19,7 +19,7 @@ def examine(case: Case) -> str:
     random = case.random()
     digits = random.choice(_DIGITS)
     planter = Planter(random, digits)
-    kind = random.choice(("eigh", *OPERATIONS))
+    kind = random.choice(_KINDS)
     operation, matrices, options, scalars, vectors = getattr(planter, kind)()
     inputs = [_as_input(matrix) for matrix in matrices]
     case.subject = f"{operation}(*{inputs}, digits={digits}, **{options})"

@@ -8,7 +8,7 @@ import pytest
 
 from exactproj.campaign import claims, run_campaign
 from exactproj.campaign.mutations import mutated
-from exactproj.campaign.numbers import OPERATIONS, is_rounded
+from exactproj.campaign.numbers import is_rounded
 from exactproj.campaign.parsers import FORMATS
 from exactproj.certifier import Precision
 from exactproj.cli import main
@@ -17,6 +17,8 @@ from exactproj.kernel.formulas import psd
 from exactproj.kernel.syntax import Connective
 from exactproj.parallel import InProcess
 from exactproj.readers import table
+
+OPERATIONS = ("eigh", "svd", "pca", "regress", "cca", "lda", "angles")
 
 
 def tally(part, count):
