@@ -44,6 +44,11 @@ def add_options(parser: argparse.ArgumentParser, *, jobs: int = 1) -> None:
     )
 
 
+def worker_count(jobs: int) -> int:
+    """How many `-j` asks for, where 0 is one for each core."""
+    return jobs or os.cpu_count() or 1
+
+
 @contextmanager
 def executor(jobs: int = 1, scheduler: str | None = None) -> Iterator[Executor]:
     """An executor whose work ends when the block does, whether by return, error or Ctrl-C.
@@ -52,7 +57,7 @@ def executor(jobs: int = 1, scheduler: str | None = None) -> Iterator[Executor]:
     """
     if not 0 <= jobs <= MOST_JOBS:
         raise InputError(f"-j {jobs}: give 1 to {MOST_JOBS} jobs, or 0 for one on each core")
-    jobs = jobs or os.cpu_count() or 1
+    jobs = worker_count(jobs)
     if scheduler is not None:
         with _cluster(scheduler) as pool:
             yield pool

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import mpmath
 from flint import fmpq, fmpq_mat
 
+from exactproj.exact.rationals import as_mpf
 from exactproj.refuter.matrices import block_diagonal, identity, join, pseudoinverse, rational
 
 _ROOT_BITS = 4000  # An irrational answer stands as a fraction this close to it.
@@ -32,7 +33,7 @@ def _root(x: fmpq) -> fmpq:
 def _angle(cosine: fmpq, sine: fmpq) -> fmpq:
     """By mpmath, which shares nothing with the certifier's arc tangent."""
     with mpmath.workprec(_ROOT_BITS):
-        angle = mpmath.atan2(*(mpmath.mpf(int(x.p)) / int(x.q) for x in (sine, cosine)))
+        angle = mpmath.atan2(as_mpf(sine), as_mpf(cosine))
     return int(angle.man) * fmpq(2) ** int(angle.exp)
 
 

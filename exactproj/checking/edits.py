@@ -22,7 +22,7 @@ from exactproj.kernel.syntax import (
 )
 from exactproj.language import Claim, shape
 from exactproj.language.sizes import ONE, is_scalar, same
-from exactproj.language.trees import Tree, with_children
+from exactproj.language.trees import Tree, replaced, with_children
 
 Edit = Callable[[Tree, str], Iterator[Tree]]  # of a node, given the function that is applied to it
 _OTHER_SIGNS = {
@@ -41,7 +41,7 @@ def edited(formula: Formula) -> Iterator[Formula]:
     names = list(_names(formula))
     for name in names:
         if isinstance(name, Named):
-            yield from (_replaced(formula, name, body) for body in _anywhere(name.body, _slips))
+            yield from (replaced(formula, name, body) for body in _anywhere(name.body, _slips))
     yield from _anywhere(formula, partial(_mixups, names))
 
 
@@ -69,17 +69,6 @@ def _names(tree: Tree) -> dict[Named | Variable, None]:
     for part in () if isinstance(tree, Fold | Quantified) else children(tree):
         found |= _names(part)
     return found
-
-
-def _replaced(tree: Any, name: Named, body: Expr) -> Any:
-    """An abbreviation that holds the edit is written out, so that the edit is seen."""
-    if tree == name:
-        return body
-    old = list(children(tree))
-    new = [_replaced(part, name, body) for part in old]
-    if new == old:
-        return tree
-    return new[0] if isinstance(tree, Named) else with_children(tree, new)
 
 
 def _anywhere(tree: Any, edit: Edit, parent: str = "") -> Iterator[Any]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import gc
-import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -100,11 +99,11 @@ def _each(
     jobs = arguments.jobs
     if jobs is None:
         is_small = arguments.paths or len(places) <= _FEW_CLAIMS
-        jobs = 1 if is_small else min(os.cpu_count() or 1, _MOST_JOBS_UNASKED)
+        jobs = 1 if is_small else min(parallel.worker_count(0), _MOST_JOBS_UNASKED)
     if places:
         with parallel.executor(jobs, arguments.scheduler) as pool:
             # Neighbours cite each other, so in different workers they would repeat work.
-            run = max(1, len(places) // (_RUNS_PER_WORKER * (jobs or os.cpu_count() or 1)))
+            run = max(1, len(places) // (_RUNS_PER_WORKER * parallel.worker_count(jobs)))
             results = pool.map(partial(_work, task), places, chunksize=run)
             for done, result in enumerate(results, 1):
                 progress.report("checking", done, len(places))

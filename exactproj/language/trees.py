@@ -62,6 +62,16 @@ def with_children(tree: Tree, new: list[Any]) -> Tree:
     return tree
 
 
+def replaced(tree: Any, old: Expr, new: Expr, sparing: tuple[type, ...] = ()) -> Any:
+    """An abbreviation that holds `old` is written out. Spared kinds of node are left alone."""
+    if tree == old:
+        return new
+    if isinstance(tree, sparing):
+        return tree
+    result = rebuild(tree, lambda part: replaced(part, old, new, sparing))
+    return result.body if isinstance(result, Named) and result is not tree else result
+
+
 def free_names(*trees: Tree) -> set[str]:
     """The sizes and variables that are mentioned, and not bound."""
     names: set[str] = set()

@@ -13,6 +13,7 @@ from exactproj.kernel import axioms
 from exactproj.kernel.binders import Value
 from exactproj.kernel.formulas import FALSE, Formula, implies, negation
 from exactproj.kernel.terms import Node, Poly, Symbol
+from exactproj.language.trees import Tree
 from exactproj.search.algebra.alphabet import BY_LENGTH
 from exactproj.search.algebra.ideal import Ideal
 from exactproj.search.algebra.splitting import Splitter
@@ -27,7 +28,7 @@ from exactproj.search.facts import (
     opened,
     without_witness,
 )
-from exactproj.search.writing import Tree, Writing
+from exactproj.search.writing import Writing
 
 if TYPE_CHECKING:
     from exactproj.search.lemmas.schema import Schema

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from exactproj.kernel import meaning, rules
 from exactproj.kernel.binders import Value
@@ -27,7 +26,7 @@ from exactproj.kernel.syntax import (
 )
 from exactproj.kernel.terms import Rejected
 from exactproj.language.sizes import is_scalar, shape
-from exactproj.language.trees import Tree, free_names, fresh, rebuild
+from exactproj.language.trees import Tree, free_names, fresh, replaced
 from exactproj.search.budget import check_clock
 
 Attempt = Callable[[Statement, int], Theorem | None]  # at a level of search
@@ -54,7 +53,7 @@ def _generalised(statement: Statement) -> tuple[Statement, list[Letter]]:
         variable = Variable(fresh("M", taken), *shape(value))
         parts = free_names(value) - free_names(variable)
         own = tuple(h for h in statement.hypotheses if parts & free_names(h))
-        conclusion = _replaced(statement.conclusion, value, variable)
+        conclusion = replaced(statement.conclusion, value, variable, sparing=(Fold, Quantified))
         is_private = parts.isdisjoint(free_names(conclusion))
         if parts and is_private and free_names(*own) <= free_names(value):
             others = tuple(h for h in statement.hypotheses if h not in own)
@@ -120,12 +119,3 @@ def _is_simple(value: Expr) -> bool:
 
 def _labels(tree: Tree) -> set[str]:
     return {tree.label if isinstance(tree, Named) else ""}.union(*map(_labels, children(tree)))
-
-
-def _replaced(tree: Any, value: Expr, variable: Variable) -> Any:
-    if tree == value:
-        return variable
-    if isinstance(tree, Fold | Quantified):
-        return tree
-    new = rebuild(tree, lambda part: _replaced(part, value, variable))
-    return new.body if isinstance(new, Named) and new is not tree else new

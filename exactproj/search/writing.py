@@ -6,10 +6,10 @@ from typing import TypeVar
 from exactproj.kernel import meaning, syntax
 from exactproj.kernel.conditions import children
 from exactproj.kernel.terms import Poly, identity, trace
+from exactproj.language.trees import Tree
 from exactproj.search.factoring import common_scalar, factorings
 
 T = TypeVar("T")
-Tree = syntax.Expr | syntax.Formula
 
 
 @dataclass

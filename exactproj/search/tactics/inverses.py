@@ -117,17 +117,23 @@ def _other_side(ctx: Context, m: Poly, left: Fact) -> Fact | None:
     return law and detach(law, left)
 
 
+def _from_other_side(ctx: Context, gap: Poly) -> Fact | None:
+    """The gap is MM⁺ - I, and M⁺M = I is known."""
+    unit = identity(gap.rows)
+    for m in dict.fromkeys(a.args[0] for a in gap.atoms() if a.kind == "pinv"):
+        if m.shape == gap.shape and gap == m * pinv(m) - unit:
+            left = ctx.known.get(zero(pinv(m) * m - unit))
+            return left and _other_side(ctx, m, left)
+    return None
+
+
 def by_null_matrix(ctx: Context, goal: Formula, level: int) -> Fact | None:
     """M⁺M = I, if M N = 0 forces N = 0. A plain N keeps the pseudo-inverse out of the search."""
     if goal.kind != "zero" or not level or goal.args[0].rows != goal.args[0].cols:
         return None
     gap: Poly = goal.args[0]
-    for atom in dict.fromkeys(a for a in gap.atoms() if a.kind == "pinv"):
-        m, unit = atom.args[0], identity(gap.rows)
-        is_other_side = m.shape == gap.shape and gap == m * pinv(m) - unit
-        left = is_other_side and ctx.known.get(zero(pinv(m) * m - unit))
-        if left and (fact := _other_side(ctx, m, left)):
-            return fact
+    if fact := _from_other_side(ctx, gap):
+        return fact
     for atom in dict.fromkeys(a for a in gap.atoms() if a.kind == "pinv" and a not in ctx.atoms):
         for form, m in ((gap, atom.args[0]), (gap.T, atom.args[0].T)):
             if m.cols == gap.rows and form == pinv(m) * m - identity(m.cols) and not m.is_scalar:
